@@ -1,0 +1,84 @@
+// Package config holds the settings of a cluster, a client and a job, under Hadoop's keys where
+// Hadoop has them. docs/settings.md is generated from its table.
+package config
+
+import "time"
+
+// Settings has a field for every key. Start from Default.
+type Settings struct {
+	BlockSize        int64
+	Replication      int
+	PacketSize       int64
+	Placement        string
+	DataTimeout      time.Duration
+	Heartbeat        time.Duration
+	FullReport       time.Duration
+	StaleAfter       time.Duration
+	DeadAfter        time.Duration
+	CopyStreams      int
+	ScanPeriod       time.Duration
+	LeaseLimit       time.Duration
+	ListingPage      int
+	SnapshotCommands int
+	SessionLife      time.Duration
+	ElectionTimeout  time.Duration
+	FailoverTimeout  time.Duration
+
+	NodeMemory    int64
+	NodeCores     int
+	NodeHeartbeat time.Duration
+	NodeExpiry    time.Duration
+
+	MapMemory      int64
+	ReduceMemory   int64
+	MapAttempts    int
+	ReduceAttempts int
+	SortBuffer     int64
+	MergeFactor    int
+	MaxSplit       int64
+}
+
+const (
+	kib int64 = 1 << 10
+	mib       = kib << 10
+	gib       = mib << 10
+	tib       = gib << 10
+
+	ms = time.Millisecond
+)
+
+// Keys returns the table of settings, bound to s.
+func (s *Settings) Keys() []Key {
+	return []Key{
+		{"dfs.blocksize", "128MiB", size{&s.BlockSize, 1, 512, tib}, "The size of a new file's blocks"},
+		{"dfs.replication", "3", count{&s.Replication, 1, 512}, "Replicas of each block of a new file"},
+		{"dfs.client-write-packet-size", "512KiB", size{&s.PacketSize, 1, 512, tib}, "Data in one packet of a read or write; at most 64MiB on real hosts"},
+		{"dfs.block.replicator.classname", "rack-aware", word{&s.Placement}, "The placement policy: rack-aware, random or one-rack"},
+		{"dfs.client.socket-timeout", "1m", span{&s.DataTimeout, ms}, "How long a DataNode that is still connected may keep a reader or writer waiting"},
+		{"dfs.heartbeat.interval", "3s", span{&s.Heartbeat, time.Second}, "Between a DataNode's heartbeats"},
+		{"dfs.blockreport.intervalMsec", "6h", span{&s.FullReport, ms}, "Between a DataNode's full block reports"},
+		{"dfs.namenode.stale.datanode.interval", "10s", span{&s.StaleAfter, ms}, "Silence after which a DataNode gets no new blocks and is read last"},
+		{"dfs.namenode.dead.datanode.interval", "2m", span{&s.DeadAfter, ms}, "Silence after which a DataNode is dead and its blocks are copied elsewhere"},
+		{"dfs.namenode.replication.max-streams", "4", count{&s.CopyStreams, 1, 1024}, "Blocks that one DataNode copies at a time"},
+		{"dfs.datanode.scan.period.hours", "504h", span{&s.ScanPeriod, time.Hour}, "The time in which a DataNode checks all its replicas once"},
+		{"dfs.namenode.lease-hard-limit-sec", "20m", span{&s.LeaseLimit, time.Second}, "Silence after which a writer loses its files, which are then closed"},
+		{"dfs.ls.limit", "1000", count{&s.ListingPage, 1, 100_000}, "Entries in one page of a listing"},
+		{"dfs.namenode.checkpoint.txns", "1000000", count{&s.SnapshotCommands, 1, 1 << 30}, "Commands between a master's snapshots"},
+		{"dfs.namenode.retrycache.expirytime.millis", "10m", span{&s.SessionLife, ms}, "How long masters remember the results of an idle client's calls"},
+		{"raft.election-timeout", "1s", span{&s.ElectionTimeout, ms}, "Silence after which masters choose a new leader"},
+		{"ipc.client.failover.timeout", "1m", span{&s.FailoverTimeout, ms}, "How long a client keeps trying to reach a leader or a block"},
+
+		{"yarn.nodemanager.resource.memory-mb", "8GiB", size{&s.NodeMemory, mib, mib, 1024 * tib}, "Memory that a worker offers to containers"},
+		{"yarn.nodemanager.resource.cpu-vcores", "2", count{&s.NodeCores, 1, 1 << 16}, "Cores that a worker offers; a task takes one"},
+		{"yarn.resourcemanager.nodemanagers.heartbeat-interval-ms", "1s", span{&s.NodeHeartbeat, ms}, "Between an idle TaskTracker's heartbeats"},
+		{"yarn.nm.liveness-monitor.expiry-interval-ms", "10s", span{&s.NodeExpiry, ms}, "Silence after which a TaskTracker's work is run again elsewhere"},
+
+		{"mapreduce.map.memory.mb", "1GiB", size{&s.MapMemory, mib, mib, tib}, "Memory reserved for a map task"},
+		{"mapreduce.reduce.memory.mb", "1GiB", size{&s.ReduceMemory, mib, mib, tib}, "Memory reserved for a reduce task"},
+		{"mapreduce.map.maxattempts", "4", count{&s.MapAttempts, 1, 100}, "Failures of one map task that fail its job"},
+		{"mapreduce.reduce.maxattempts", "4", count{&s.ReduceAttempts, 1, 100}, "Failures of one reduce task that fail its job"},
+		{"mapreduce.task.io.sort.mb", "100MiB", size{&s.SortBuffer, mib, kib, 2 * gib}, "Records that a task holds in memory before it spills them to disk"},
+		{"mapreduce.task.io.sort.factor", "100", count{&s.MergeFactor, 2, 1000}, "Sorted runs merged at a time"},
+		{"mapreduce.input.fileinputformat.split.maxsize", "1TiB", size{&s.MaxSplit, 1, 1, tib}, "The largest split, if it is to be smaller than a block"},
+	}
+}

@@ -1,0 +1,123 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"math/big"
+	"strconv"
+	"strings"
+	"time"
+)
+
+const sizeLetters = "KMGTP"
+
+// ParseSize reads a size such as 64KiB, 128m or 1.5G. As in Hadoop, every unit is a power of 1024.
+// A bare number counts bareUnit bytes.
+func ParseSize(text string, bareUnit int64) (int64, error) {
+	upper := strings.ToUpper(strings.TrimSpace(text))
+	suffix := strings.TrimLeft(upper, "0123456789.")
+	number, ok := new(big.Rat).SetString(upper[:len(upper)-len(suffix)])
+	unit := bareUnit
+	switch suffix = strings.TrimSpace(suffix); {
+	case suffix == "B":
+		unit = 1
+	case suffix != "":
+		power := strings.IndexByte(sizeLetters, suffix[0]) + 1
+		unit, ok = 1<<(10*power), ok && power > 0 && (suffix[1:] == "" || suffix[1:] == "B" || suffix[1:] == "IB")
+	}
+	if !ok || !number.Mul(number, big.NewRat(unit, 1)).IsInt() || !number.Num().IsInt64() {
+		return 0, fmt.Errorf("%q is not a size, such as 64KiB or 128MiB", text)
+	}
+	return number.Num().Int64(), nil
+}
+
+// FormatSize prints a size exactly, in the largest unit that divides it.
+func FormatSize(n int64) string {
+	unit := "B"
+	for i := 0; n != 0 && n%1024 == 0 && i < len(sizeLetters); i++ {
+		n, unit = n/1024, sizeLetters[i:i+1]+"iB"
+	}
+	return strconv.FormatInt(n, 10) + unit
+}
+
+// ParseDuration reads a duration such as 500ms, 90s or 1h30m.
+func ParseDuration(text string) (time.Duration, error) {
+	d, err := time.ParseDuration(strings.ToLower(strings.ReplaceAll(text, " ", "")))
+	if err != nil || d < 0 {
+		return 0, fmt.Errorf("%q is not a duration, such as 500ms, 90s or 5m", text)
+	}
+	return d, nil
+}
+
+// size is a number of bytes. A bare number is in the unit that Hadoop's key has.
+type size struct {
+	field               *int64
+	bareUnit, low, high int64
+}
+
+func (v size) String() string { return FormatSize(*v.field) }
+
+func (v size) Set(text string) error {
+	n, err := ParseSize(text, v.bareUnit)
+	if err != nil {
+		return err
+	}
+	if n < v.low || n > v.high {
+		return fmt.Errorf("%s is not from %s to %s", FormatSize(n), FormatSize(v.low), FormatSize(v.high))
+	}
+	*v.field = n
+	return nil
+}
+
+// span is a positive duration. A bare number is in the unit that Hadoop's key has.
+type span struct {
+	field    *time.Duration
+	bareUnit time.Duration
+}
+
+const longestSpan = 10 * 365 * 24 * time.Hour
+
+func (v span) String() string { return v.field.String() }
+
+func (v span) Set(text string) error {
+	d, err := ParseDuration(text)
+	if n, bare := strconv.ParseInt(text, 10, 64); bare == nil && n >= 0 {
+		d, err = time.Duration(min(n, int64(longestSpan/v.bareUnit)+1))*v.bareUnit, nil
+	}
+	if err != nil {
+		return err
+	}
+	if d < 10*ms || d > longestSpan {
+		return fmt.Errorf("%q means %v, which is not from 10ms to 10 years", text, d)
+	}
+	*v.field = d
+	return nil
+}
+
+type count struct {
+	field     *int
+	low, high int
+}
+
+func (v count) String() string { return strconv.Itoa(*v.field) }
+
+func (v count) Set(text string) error {
+	n, err := strconv.Atoi(text)
+	if err != nil || n < v.low || n > v.high {
+		return fmt.Errorf("%q is not a whole number from %d to %d", text, v.low, v.high)
+	}
+	*v.field = n
+	return nil
+}
+
+type word struct{ field *string }
+
+func (v word) String() string { return *v.field }
+
+func (v word) Set(text string) error {
+	if text == "" {
+		return errors.New("the value is empty")
+	}
+	*v.field = strings.ToLower(text)
+	return nil
+}

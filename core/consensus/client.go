@@ -1,0 +1,148 @@
+package consensus
+
+import (
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/howdah/howdah/core/config"
+	"github.com/howdah/howdah/core/env"
+	"github.com/howdah/howdah/core/rpc"
+	"github.com/howdah/howdah/core/status"
+	"github.com/howdah/howdah/core/topology"
+)
+
+const (
+	noLeader   = -1
+	firstPause = 10 * time.Millisecond
+)
+
+// Client calls a group's leader, wherever it is. Any tasks of its domain may use it at once.
+type Client struct {
+	*caller
+	user  string
+	fence uint64
+}
+
+// caller is what the views of one client share.
+type caller struct {
+	env      *env.Env
+	service  string
+	rpc      *rpc.Client
+	masters  topology.Masters
+	settings *config.Settings
+
+	id       uint64
+	lastCall uint64
+	open     []uint64 // unfinished calls, in order
+
+	leader   int
+	index    uint64 // applied by a leader at heard
+	heard    env.Instant
+	locating []bool // by position: a locate call is out
+	located  env.Signal
+}
+
+// NewClient returns a client of the given service.
+func NewClient(e *env.Env, service string, masters topology.Masters, settings *config.Settings) *Client {
+	return &Client{caller: &caller{
+		env: e, service: service, rpc: rpc.NewClient(e, service), masters: masters, settings: settings,
+		id: e.Rand.Uint64(), leader: noLeader, locating: make([]bool, len(masters)),
+	}}
+}
+
+// OnBehalf returns a view of the client through which a master acts for a user. The term is the
+// one in which the master leads its own group. Once a command of a later term has been applied,
+// this view's commands fail with status.Fenced.
+func (c *Client) OnBehalf(user string, term uint64) *Client { return &Client{c.caller, user, term} }
+
+// Call repeats the call, which takes effect at most once, until it has an answer. It fails with
+// status.Unavailable after ipc.client.failover.timeout. Blocks.
+func (m Method[Q, R]) Call(c *Client, request Q) (R, error) {
+	reply := m.inner.NewReply()
+	body, err := c.call(m.outer, rpc.Encode(request))
+	if err != nil {
+		return reply, err
+	}
+	return reply, rpc.Decode(body, reply)
+}
+
+func (c *Client) call(method rpc.Method[*Request, *Reply], body []byte) ([]byte, error) {
+	c.lastCall++
+	origin := &Origin{Client: c.id, Call: c.lastCall, User: c.user, Fence: c.fence}
+	c.open = append(c.open, origin.Call)
+	defer func() {
+		i, _ := slices.BinarySearch(c.open, origin.Call)
+		c.open = slices.Delete(c.open, i, i+1)
+	}()
+	if c.env.Since(c.heard) > c.settings.SessionLife/4 {
+		c.leader = noLeader // the index is too old to vouch for a new call
+	}
+	deadline, patience, pause := c.env.Now().Add(c.settings.FailoverTimeout), c.settings.ElectionTimeout, firstPause
+	for {
+		err := c.findLeader(min(deadline.Sub(c.env.Now()), patience))
+		if leader := c.leader; err == nil {
+			if origin.Lowest = c.open[0]; origin.Since == 0 {
+				origin.Since = c.index
+			}
+			var reply *Reply
+			if reply, err = method.Call(c.rpc, c.masters[leader], &Request{Origin: origin, Body: body}, patience); err == nil {
+				c.index, c.heard = max(c.index, reply.Index), c.env.Now()
+				return reply.Body, nil
+			}
+			switch code := status.Of(err); {
+			case errors.Is(err, env.ErrTimeout):
+				patience = min(2*patience, 16*c.settings.ElectionTimeout) // the leader may only be slow
+				fallthrough
+			case code == status.NotLeader, errors.Is(err, env.ErrBroken):
+				if c.leader == leader {
+					c.leader = noLeader
+				}
+			case code != status.Retry:
+				return nil, err
+			}
+		}
+		if errors.Is(err, env.ErrCanceled) {
+			return nil, err
+		}
+		if c.env.Now() >= deadline {
+			return nil, c.giveUp(err)
+		}
+		if err := c.env.Sleep(c.env.Jitter(pause)); err != nil {
+			return nil, err
+		}
+		pause = min(2*pause, c.settings.ElectionTimeout/4)
+	}
+}
+
+func (c *Client) giveUp(last error) error {
+	if status.Of(last) == status.Retry {
+		return status.Unavailable.Errorf("%v (gave up after %v)", last, c.settings.FailoverTimeout)
+	}
+	return status.Unavailable.Errorf("no leading %s answered within %v", c.service, c.settings.FailoverTimeout)
+}
+
+// findLeader asks all members at once, so that a dead one costs no time. Blocks.
+func (c *caller) findLeader(timeout time.Duration) error {
+	if c.leader != noLeader {
+		return nil
+	}
+	for position, master := range c.masters {
+		if c.locating[position] {
+			continue
+		}
+		c.locating[position] = true
+		c.env.Spawn("locate", func() {
+			reply, err := locate.Call(c.rpc, master, &rpc.Empty{}, rpc.DialTimeout+c.settings.ElectionTimeout)
+			if c.locating[position] = false; err == nil && (c.leader == noLeader || reply.Index > c.index) {
+				c.leader, c.index, c.heard = position, max(c.index, reply.Index), c.env.Now()
+			}
+			c.located.Notify()
+		})
+	}
+	err := c.env.Await(&c.located, timeout, func() bool { return c.leader != noLeader || slices.Contains(c.locating, false) })
+	if err == nil && c.leader == noLeader {
+		return status.NotLeader
+	}
+	return err
+}

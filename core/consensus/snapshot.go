@@ -1,0 +1,204 @@
+package consensus
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"go.etcd.io/raft/v3"
+	"go.etcd.io/raft/v3/raftpb"
+
+	"github.com/howdah/howdah/core/env"
+	"github.com/howdah/howdah/core/probe"
+	"github.com/howdah/howdah/core/rpc"
+	"github.com/howdah/howdah/core/status"
+)
+
+const (
+	snapshotPrefix = "snapshot-"
+	// maxLogBytes forces a snapshot, however few commands there have been.
+	maxLogBytes = 256 << 20
+	// keptEntries bounds the entries that stay in memory behind a snapshot, for a peer that is a little behind.
+	keptEntries = 1000
+	// snapshotPiece is the size of the frames in which a snapshot travels.
+	snapshotPiece = 1 << 20
+)
+
+// snapshotState counts what has been applied since the last snapshot.
+type snapshotState struct {
+	commands, bytes int
+	wanted, taking  bool
+}
+
+type takenSnapshot struct {
+	index   uint64
+	members *raftpb.ConfState
+}
+
+func snapshotFile(index uint64) string { return fmt.Sprintf("%s%d", snapshotPrefix, index) }
+
+func encodeSnapshot(head []byte, records [][]byte) []byte {
+	file := appendRecord([]byte(snapshotMagic), 0, head)
+	for _, record := range records {
+		file = appendRecord(file, 0, record)
+	}
+	return file
+}
+
+func decodeSnapshot(name string, file []byte) (*SnapshotHead, [][]byte, error) {
+	records, _, err := readRecords(name, file, snapshotMagic)
+	if err != nil {
+		return nil, nil, err
+	}
+	head := &SnapshotHead{}
+	if head.UnmarshalVT(records[0]) != nil || head.Records != uint64(len(records)) {
+		return nil, nil, status.Corrupt.Errorf("%s is damaged after record %d", name, len(records))
+	}
+	return head, records[1:], nil
+}
+
+func (n *Node) restore(index uint64, file []byte) error {
+	head, records, err := decodeSnapshot(snapshotFile(index), file)
+	if err != nil {
+		return err
+	}
+	if err := n.machine.Restore(records); err != nil {
+		return fmt.Errorf("%s: %w", snapshotFile(index), err)
+	}
+	n.sessions, n.applied = newSessions(head), index
+	n.snapshots.commands, n.snapshots.bytes = 0, 0
+	return nil
+}
+
+// maybeSnapshot freezes the state, if a snapshot is due, and has another task write it.
+func (n *Node) maybeSnapshot() {
+	s := &n.snapshots
+	due := s.wanted || s.commands >= n.config.Settings.SnapshotCommands || s.bytes >= maxLogBytes
+	if s.taking || !due || n.applied <= n.log.snapshot().GetIndex() {
+		return
+	}
+	*s = snapshotState{taking: true}
+	taken, head, encode := &takenSnapshot{n.applied, n.members}, n.sessions.freeze(), n.machine.Snapshot()
+	n.spawn("raft-snapshot", func() error {
+		var file []byte
+		n.env.Compute(time.Millisecond, func() {
+			records := encode()
+			head.Records = uint64(1 + len(records))
+			file = encodeSnapshot(rpc.Encode(head), records)
+		})
+		if err := env.ReplaceFile(n.env.Disk, snapshotFile(taken.index), file); err != nil {
+			return err
+		}
+		n.env.Probe.Hit(probe.SnapshotTaken)
+		n.writes.Put(logWrite{taken: taken})
+		return nil
+	})
+}
+
+// compact makes the log begin at a snapshot that was taken here.
+func (n *Node) compact(taken *takenSnapshot) error {
+	obsolete := n.log.snapshot().GetIndex()
+	if taken.index < obsolete {
+		obsolete = taken.index // the leader sent a newer one meanwhile
+	} else {
+		must(n.log.memory.CreateSnapshot(taken.index, taken.members, nil))
+		kept := min(keptEntries, uint64(n.config.Settings.SnapshotCommands)/4)
+		if taken.index >= must(n.log.memory.FirstIndex())+kept {
+			check(n.log.memory.Compact(taken.index - kept))
+		}
+		if err := n.log.rewrite(); err != nil {
+			return err
+		}
+	}
+	n.snapshots.taking = false
+	n.maybeSnapshot()
+	return n.env.Disk.Remove(snapshotFile(obsolete))
+}
+
+// install replaces the log and the state with the leader's snapshot. Raft applies nothing meanwhile.
+func (n *Node) install(m *raftpb.Message) error {
+	meta, file, obsolete := m.GetSnapshot().GetMetadata(), m.GetSnapshot().GetData(), n.log.snapshot().GetIndex()
+	if err := env.ReplaceFile(n.env.Disk, snapshotFile(meta.GetIndex()), file); err != nil {
+		return err
+	}
+	if err := n.restore(meta.GetIndex(), file); err != nil {
+		return err
+	}
+	n.env.Probe.Hit(probe.SnapshotInstalling)
+	n.members, n.appliedTerm = meta.GetConfState(), meta.GetTerm()
+	n.noteHardState(m)
+	check(n.log.memory.ApplySnapshot(&raftpb.Snapshot{Metadata: meta}))
+	check(n.log.memory.Append(m.GetEntries()))
+	if err := n.log.rewrite(); err != nil {
+		return err
+	}
+	n.route(m.GetResponses()...)
+	return n.env.Disk.Remove(snapshotFile(obsolete))
+}
+
+func snapshotTo(service string) rpc.Conversation[*Envelope] {
+	return rpc.NewConversation[Envelope](service, "raft.Snapshot", env.Bulk, env.Master)
+}
+
+func (n *Node) sendSnapshot(to memberID, index uint64, envelope *Envelope) {
+	outcome := raft.SnapshotFinish
+	if err := n.streamSnapshot(n.config.Masters[to.position()], index, envelope); err != nil {
+		n.env.Log.Debug("could not send a snapshot", "error", err)
+		outcome = raft.SnapshotFailure
+	}
+	n.raft.ReportSnapshot(uint64(to), outcome)
+	n.work.Notify()
+}
+
+func (n *Node) streamSnapshot(to env.Peer, index uint64, envelope *Envelope) error {
+	file, err := env.ReadFile(n.env.Disk, snapshotFile(index))
+	if err == nil {
+		_, _, err = decodeSnapshot(snapshotFile(index), file)
+	}
+	if err != nil {
+		if errors.Is(err, status.Corrupt) && index == n.log.snapshot().GetIndex() {
+			n.env.Log.Warn("takes a new snapshot", "cause", err)
+			n.snapshots.wanted = true
+			n.reign.proposeNothing() // a new snapshot needs a new index
+		}
+		return err
+	}
+	envelope.SnapshotBytes = int64(len(file))
+	stream, err := snapshotTo(n.config.Service).Open(n.env, to, envelope)
+	if err != nil {
+		return err
+	}
+	defer stream.Close()
+	for piece := range slices.Chunk(file, snapshotPiece) {
+		if err := rpc.Send(stream, "snapshot", &rpc.Empty{}, n.config.Settings.DataTimeout, env.Bytes(piece)); err != nil {
+			return err
+		}
+	}
+	_, err = rpc.Recv(stream, &rpc.Empty{}, n.config.Settings.DataTimeout)
+	return err
+}
+
+func (n *Node) receiveSnapshot(stream env.Stream, envelope *Envelope) error {
+	m, err := n.unwrap(stream.Caller(), envelope)
+	if err != nil {
+		return err
+	}
+	if m.GetSnapshot() == nil || memberID(m.GetTo()) != n.log.member {
+		return status.Invalid.Errorf("not a snapshot for member %x", n.log.member)
+	}
+	var file []byte
+	for int64(len(file)) < envelope.SnapshotBytes {
+		pieces, err := rpc.Recv(stream, &rpc.Empty{}, n.config.Settings.DataTimeout)
+		if err != nil {
+			return err
+		}
+		file = append(file, env.Join(pieces...).Bytes()...)
+	}
+	if _, _, err := decodeSnapshot("the snapshot received", file); err != nil {
+		return err
+	}
+	m.Snapshot.Data = file
+	n.election.receive(n, m)
+	return rpc.Send(stream, "snapshot-received", &rpc.Empty{}, rpc.DialTimeout)
+}

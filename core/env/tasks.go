@@ -1,0 +1,38 @@
+package env
+
+import "time"
+
+// Tasks runs a domain's tasks. Most code waits through Env.Await, Env.Sleep and Env.Parallel, not Park.
+type Tasks interface {
+	// Spawn starts a task, which first runs after the caller blocks or ends.
+	Spawn(name string, run func()) Task
+	// Current returns the running task.
+	Current() Task
+	// Park waits until the task is woken or the timeout passes. It may return early, and fails
+	// only with ErrCanceled. Blocks.
+	Park(timeout time.Duration) error
+	// Compute runs work, which makes no env call and touches only what the task owns, while the
+	// domain's other tasks go on. The simulator charges cost to the node's CPU. With nil work it
+	// charges for what the task has just done itself. Blocks.
+	Compute(cost time.Duration, work func())
+}
+
+// Task is a handle on a task of the same domain.
+type Task interface {
+	// Wake ends the task's Park, if it is in one.
+	Wake()
+	// Cancel makes the task's present and future waits for time, signals, the network and
+	// processes fail with ErrCanceled. Disk calls, Compute and Join still run to their end, so a
+	// canceled task can tidy up.
+	Cancel()
+	// Join waits for the task to end. Blocks.
+	Join()
+}
+
+// Cost returns the CPU time of handling n bytes at the given rate, for Tasks.Compute.
+func Cost(n, mibPerSecond int64) time.Duration {
+	return time.Duration(n * int64(time.Second>>20) / mibPerSecond)
+}
+
+// Shielded runs tidy to its end even if the calling task is canceled. Blocks.
+func (e *Env) Shielded(name string, tidy func()) { e.Spawn(name, tidy).Join() }

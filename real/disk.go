@@ -1,0 +1,143 @@
+package real
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+
+	"github.com/howdah/howdah/core/env"
+)
+
+// disk implements env.Disk on a directory.
+type disk struct {
+	domain *Domain
+	dir    string
+}
+
+// do runs a call on a name's full path, outside the domain's lock.
+func (k disk) do(op, name string, call func(full string) error) (err error) {
+	if !fs.ValidPath(name) {
+		return &fs.PathError{Op: op, Path: name, Err: fs.ErrInvalid}
+	}
+	k.domain.Outside(func() { err = call(filepath.Join(k.dir, name)) })
+	return err
+}
+
+func (k disk) open(name string, flags int) (env.File, error) {
+	f := &file{domain: k.domain}
+	if err := k.do("open", name, func(full string) (err error) {
+		f.os, err = os.OpenFile(full, flags, 0o600)
+		return err
+	}); err != nil {
+		return nil, err
+	}
+	return f, nil
+}
+
+func (k disk) Create(name string) (env.File, error) {
+	return k.open(name, os.O_RDWR|os.O_CREATE|os.O_EXCL)
+}
+func (k disk) Open(name string) (env.File, error) { return k.open(name, os.O_RDWR) }
+func (k disk) Remove(name string) error           { return k.do("remove", name, os.RemoveAll) }
+func (k disk) SyncDir(dir string) error           { return k.do("sync", dir, SyncDir) }
+
+func (k disk) Mkdir(name string) error {
+	return k.do("mkdir", name, func(full string) error { return os.Mkdir(full, 0o700) })
+}
+
+func (k disk) List(dir string) (names []string, err error) {
+	err = k.do("list", dir, func(full string) error {
+		d, err := os.Open(full)
+		if err != nil {
+			return err
+		}
+		names, err = d.Readdirnames(-1)
+		slices.Sort(names)
+		return errors.Join(err, d.Close())
+	})
+	return names, err
+}
+
+func (k disk) Rename(from, to string) error {
+	if path.Dir(from) != path.Dir(to) {
+		return &fs.PathError{Op: "rename", Path: to, Err: fs.ErrInvalid}
+	}
+	return k.do("rename", from, func(full string) error { return os.Rename(full, filepath.Join(k.dir, to)) })
+}
+
+// SyncDir makes a directory's entries durable.
+func SyncDir(dir string) error {
+	d, err := os.Open(dir)
+	if err != nil {
+		return err
+	}
+	return errors.Join(d.Sync(), d.Close())
+}
+
+// file implements env.File.
+type file struct {
+	domain    *Domain
+	os        *os.File
+	writeback Writeback
+}
+
+func (f *file) ReadAt(b []byte, offset int64) (n int, err error) {
+	f.domain.Outside(func() { n, err = f.os.ReadAt(b, offset) })
+	return n, err
+}
+
+func (f *file) WriteAt(b []byte, offset int64) (n int, err error) {
+	f.domain.Outside(func() { n, err = f.os.WriteAt(b, offset) })
+	return n, err
+}
+
+func (f *file) ReadPayload(offset, n int64) (p env.Payload, err error) {
+	f.domain.Outside(func() {
+		b := make([]byte, n)
+		if _, err = f.os.ReadAt(b, offset); err == nil {
+			p = env.Bytes(b)
+		} else if errors.Is(err, io.EOF) {
+			err = io.ErrUnexpectedEOF
+		}
+	})
+	return p, err
+}
+
+func (f *file) WritePayload(p env.Payload, offset int64) (err error) {
+	due := f.writeback.Add(p.Len())
+	f.domain.Outside(func() {
+		if _, err = f.os.WriteAt(p.Bytes(), offset); due {
+			StartWriteback(f.os)
+		}
+	})
+	return err
+}
+
+func (f *file) Size() (size int64, err error) {
+	f.domain.Outside(func() { size, err = f.os.Seek(0, io.SeekEnd) })
+	return size, err
+}
+
+func (f *file) Sync() (err error) {
+	f.domain.Outside(func() { err = syncData(f.os) })
+	return err
+}
+
+func (f *file) Close() error { return f.os.Close() }
+
+// Writeback counts the bytes written to a file that will be synced. Starting the disk on them as
+// they come leaves little for the sync to wait for.
+type Writeback struct{ unstarted int64 }
+
+// Add counts n bytes, and reports whether it is time to call StartWriteback.
+func (w *Writeback) Add(n int64) (due bool) {
+	if w.unstarted += n; w.unstarted < 8<<20 {
+		return false
+	}
+	w.unstarted = 0
+	return true
+}

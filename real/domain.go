@@ -1,0 +1,205 @@
+// Package real implements package env on an operating system. Its subpackages run nodes, clusters
+// and local jobs on it.
+package real
+
+import (
+	"context"
+	"io"
+	"runtime"
+	"sync"
+	"time"
+
+	"github.com/benbjohnson/clock"
+
+	"github.com/howdah/howdah/core/env"
+)
+
+// inlineCost is the cost under which Compute keeps the lock, because a hand-over would cost more.
+const inlineCost = 5 * time.Microsecond
+
+// Domain runs tasks as goroutines that hold its lock except while they block.
+type Domain struct {
+	clock   clock.Clock
+	started time.Time
+	mu      sync.Mutex
+	current *task // the lock's holder
+}
+
+// task implements env.Task. The domain's lock guards its fields.
+type task struct {
+	domain   *Domain
+	wake     chan struct{}
+	timer    *clock.Timer
+	canceled bool
+	context  context.Context // made when first needed
+	cancel   context.CancelFunc
+	ended    bool
+	done     chan struct{} // made by the first Join
+}
+
+// Now implements env.Clock.
+func (d *Domain) Now() env.Instant { return env.Instant(d.clock.Since(d.started)) }
+
+// Wall implements env.Clock.
+func (d *Domain) Wall() time.Time { return d.clock.Now() }
+
+// Spawn implements env.Tasks. Unlike the other methods, any goroutine may call it.
+func (d *Domain) Spawn(_ string, run func()) env.Task {
+	t := &task{domain: d}
+	go func() {
+		t.lock()
+		defer t.end()
+		run()
+	}()
+	return t
+}
+
+// Run runs main as a task and waits for it, from a goroutine outside the domain. The end of ctx cancels the task.
+func (d *Domain) Run(ctx context.Context, main func() error) error {
+	t := &task{domain: d}
+	defer context.AfterFunc(ctx, func() { d.Spawn("cancel", t.Cancel) })()
+	t.lock()
+	defer t.end()
+	return main()
+}
+
+func (t *task) lock() {
+	t.domain.mu.Lock()
+	t.domain.current = t
+}
+
+func (t *task) end() {
+	if t.ended = true; t.done != nil {
+		close(t.done)
+	}
+	t.domain.mu.Unlock()
+}
+
+// Outside runs work, which makes no env call, without the lock.
+func (d *Domain) Outside(work func()) {
+	t := d.current
+	d.mu.Unlock()
+	defer t.lock()
+	work()
+}
+
+// Block implements transport.Domain.
+func (d *Domain) Block(wait func(canceled context.Context)) {
+	t := d.current
+	if t.context == nil {
+		if t.context, t.cancel = context.WithCancel(context.Background()); t.canceled {
+			t.cancel()
+		}
+	}
+	canceled := t.context
+	d.Outside(func() { wait(canceled) })
+}
+
+// Canceled implements transport.Domain.
+func (d *Domain) Canceled() bool { return d.current.canceled }
+
+// Current implements env.Tasks.
+func (d *Domain) Current() env.Task { return d.current }
+
+// Park implements env.Tasks.
+func (d *Domain) Park(timeout time.Duration) error {
+	t := d.current
+	if t.wake == nil {
+		t.wake = make(chan struct{}, 1)
+	}
+	switch {
+	case t.canceled:
+	case timeout <= 0:
+		d.Outside(runtime.Gosched)
+	case timeout >= env.Forever/2:
+		d.Outside(func() { <-t.wake })
+	default:
+		if t.timer == nil {
+			t.timer = d.clock.Timer(timeout)
+		} else {
+			t.timer.Reset(timeout)
+		}
+		d.Outside(func() {
+			select {
+			case <-t.wake:
+			case <-t.timer.C:
+			}
+		})
+		t.timer.Stop()
+	}
+	if t.canceled {
+		return env.ErrCanceled
+	}
+	return nil
+}
+
+// Compute implements env.Tasks.
+func (d *Domain) Compute(cost time.Duration, work func()) {
+	switch {
+	case work == nil:
+		d.Outside(func() {})
+	case cost < inlineCost:
+		work()
+	default:
+		d.Outside(work)
+	}
+}
+
+func (t *task) Wake() {
+	select {
+	case t.wake <- struct{}{}:
+	default:
+	}
+}
+
+func (t *task) Cancel() {
+	if t.canceled = true; t.cancel != nil {
+		t.cancel()
+	}
+	t.Wake()
+}
+
+func (t *task) Join() {
+	if t.ended {
+		return
+	}
+	if t.done == nil {
+		t.done = make(chan struct{})
+	}
+	done := t.done
+	t.domain.Outside(func() { <-done })
+}
+
+// Reader lets a task read from something slow, such as a pipe, while the domain's other tasks go
+// on. A canceled task stops waiting, and must not use the reader again.
+func (d *Domain) Reader(r io.Reader) io.Reader { return &outsideReader{domain: d, from: r} }
+
+type outsideReader struct {
+	domain *Domain
+	from   io.Reader
+	buffer []byte // an abandoned read goes on, so it cannot be into the caller's memory
+}
+
+func (r *outsideReader) Read(b []byte) (n int, err error) {
+	type result struct {
+		n   int
+		err error
+	}
+	if len(r.buffer) < len(b) {
+		r.buffer = make([]byte, len(b))
+	}
+	r.domain.Block(func(canceled context.Context) {
+		done := make(chan result, 1)
+		go func() {
+			n, err := r.from.Read(r.buffer[:len(b)])
+			done <- result{n, err}
+		}()
+		select {
+		case got := <-done:
+			n, err = copy(b, r.buffer[:got.n]), got.err
+		case <-canceled.Done():
+			err = env.ErrCanceled
+		}
+	})
+	return n, err
+}

@@ -1,0 +1,10 @@
+//go:build !linux
+
+package real
+
+import "os"
+
+func syncData(f *os.File) error { return f.Sync() }
+
+// StartWriteback does nothing on a system that has no such hint.
+func StartWriteback(*os.File) {}

@@ -1,0 +1,210 @@
+package sim
+
+import (
+	"bytes"
+	"io"
+	"io/fs"
+	"path"
+	"time"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/howdah/howdah/core/env"
+)
+
+// folder implements env.Disk for one domain. A call waits first and then takes effect at once.
+type folder struct {
+	domain *domain
+	dir    string
+}
+
+func (f *folder) wait(op, name string, latency time.Duration, bytes int64) {
+	f.domain.enter()
+	node := f.domain.node
+	k, now := node.disk, node.world.now
+	delay := k.delays.latency(latency * time.Duration(node.slowdown.Disk))
+	if bytes > 0 {
+		delay += k.channel.carry(now, bytes, node.slowdown.Disk) - now
+	}
+	f.domain.spend(delay)
+	node.world.record(DiskUsed, node, op, xxh3.HashString(name)+uint64(bytes))
+}
+
+// locate waits for the disk and returns the directory that holds name, and what it holds there.
+func (f *folder) locate(op, name string) (parent *inode, base string, found *inode, err error) {
+	f.wait(op, name, callLatency, 0)
+	if !fs.ValidPath(name) {
+		return nil, "", nil, pathError(op, name, fs.ErrInvalid)
+	}
+	full, k := path.Join(f.dir, name), f.domain.node.disk
+	if parent = k.root; path.Dir(full) != "." {
+		parent = k.lookup(path.Dir(full))
+	}
+	if parent == nil || parent.entries == nil {
+		return nil, "", nil, pathError(op, name, fs.ErrNotExist)
+	}
+	return parent, path.Base(full), parent.entries[path.Base(full)], nil
+}
+
+// find is locate for something that must exist and be of the given kind.
+func (f *folder) find(op, name string, directory bool) (parent, found *inode, err error) {
+	parent, _, found, err = f.locate(op, name)
+	switch {
+	case err != nil:
+	case found == nil:
+		err = pathError(op, name, fs.ErrNotExist)
+	case directory != (found.entries != nil):
+		err = pathError(op, name, fs.ErrInvalid)
+	}
+	return parent, found, err
+}
+
+func (f *folder) add(op, name string, fresh *inode) error {
+	parent, base, found, err := f.locate(op, name)
+	if err != nil {
+		return err
+	}
+	if found != nil {
+		return pathError(op, name, fs.ErrExist)
+	}
+	parent.change(change{set: base, to: fresh})
+	return nil
+}
+
+func (f *folder) Create(name string) (env.File, error) {
+	fresh := &inode{}
+	if err := f.add("create", name, fresh); err != nil {
+		return nil, err
+	}
+	return &file{f, name, fresh}, nil
+}
+
+func (f *folder) Mkdir(name string) error { return f.add("mkdir", name, newDirectory()) }
+
+func (f *folder) Open(name string) (env.File, error) {
+	_, found, err := f.find("open", name, false)
+	if err != nil {
+		return nil, err
+	}
+	return &file{f, name, found}, nil
+}
+
+func (f *folder) List(dir string) ([]string, error) {
+	_, found, err := f.find("list", dir, true)
+	if err != nil {
+		return nil, err
+	}
+	return env.SortedKeys(found.entries), nil
+}
+
+func (f *folder) Rename(from, to string) error {
+	parent, found, err := f.find("rename", from, false)
+	if err != nil {
+		return err
+	}
+	if path.Dir(from) != path.Dir(to) {
+		return pathError("rename", to, fs.ErrInvalid)
+	}
+	parent.change(change{remove: path.Base(from), set: path.Base(to), to: found})
+	return nil
+}
+
+func (f *folder) Remove(name string) error {
+	if parent, base, found, _ := f.locate("remove", name); found != nil {
+		parent.change(change{remove: base})
+	}
+	return nil
+}
+
+func (f *folder) SyncDir(dir string) error {
+	_, found, err := f.find("open", dir, true)
+	if err != nil {
+		return err
+	}
+	return (&file{f, dir, found}).Sync()
+}
+
+// file implements env.File.
+type file struct {
+	folder *folder
+	name   string
+	inode  *inode // nil once closed
+}
+
+// use waits for the disk and returns the file's inode.
+func (f *file) use(op string, latency time.Duration, bytes int64) (*inode, error) {
+	i := f.inode
+	if i == nil {
+		return nil, pathError(op, f.name, fs.ErrClosed)
+	}
+	f.folder.wait(op, f.name, latency, bytes)
+	return i, nil
+}
+
+func (f *file) ReadPayload(offset, n int64) (env.Payload, error) {
+	i, err := f.use("read", callLatency, n)
+	if err != nil || n == 0 {
+		return env.Payload{}, err
+	}
+	if offset+n > i.seen.size() {
+		return env.Payload{}, io.ErrUnexpectedEOF
+	}
+	return i.seen.read(offset, offset+n), nil
+}
+
+func (f *file) ReadAt(b []byte, offset int64) (int, error) {
+	i, err := f.use("read", callLatency, int64(len(b)))
+	if err != nil {
+		return 0, err
+	}
+	n := 0
+	if end := min(offset+int64(len(b)), i.seen.size()); offset < end {
+		n = copy(b, i.seen.read(offset, end).Bytes())
+	}
+	if n < len(b) {
+		return n, io.EOF
+	}
+	return n, nil
+}
+
+func (f *file) WritePayload(p env.Payload, offset int64) error {
+	i, err := f.use("write", callLatency, p.Len())
+	if err != nil {
+		return err
+	}
+	i.seen.write(piece{offset, p})
+	i.writes = append(i.writes, piece{offset, p})
+	return nil
+}
+
+func (f *file) WriteAt(b []byte, offset int64) (int, error) {
+	if err := f.WritePayload(env.Bytes(bytes.Clone(b)), offset); err != nil {
+		return 0, err
+	}
+	return len(b), nil
+}
+
+func (f *file) Size() (int64, error) {
+	i, err := f.use("size", callLatency, 0)
+	if err != nil {
+		return 0, err
+	}
+	return i.seen.size(), nil
+}
+
+func (f *file) Sync() error {
+	var mark int
+	if f.inode != nil {
+		mark = f.inode.pending()
+	}
+	i, err := f.use("sync", syncLatency, 0)
+	if err == nil {
+		i.syncUpTo(mark)
+	}
+	return err
+}
+
+func (f *file) Close() error {
+	f.inode = nil
+	return nil
+}

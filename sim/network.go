@@ -1,0 +1,180 @@
+package sim
+
+// The network's fault model is what a program sees of QUIC. A stream never loses, repeats,
+// reorders or damages a frame, but it can stall, and it can break at any point, leaving the sender
+// unsure what arrived. A peer that dies or is cut off goes silent; the stream breaks
+// env.IdleTimeout later, or sooner if the peer restarts.
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/howdah/howdah/core/env"
+)
+
+// One-way latencies, before Dice.latency varies them.
+const (
+	sameNodeLatency  = 20 * time.Microsecond
+	sameRackLatency  = 100 * time.Microsecond
+	crossRackLatency = 250 * time.Microsecond
+	// retransmitDelay bounds how long a stalled stream takes to notice that the way is clear.
+	retransmitDelay = 500 * time.Millisecond
+)
+
+// network implements env.Network for one domain.
+type network struct{ domain *domain }
+
+type listener struct {
+	domain  *domain
+	backlog []*stream
+	arrived env.Signal
+}
+
+func (n network) Listen(service string) (env.Listener, error) {
+	d := n.domain
+	d.enter()
+	if old := d.node.listeners[service]; old != nil && !old.domain.dead {
+		return nil, fmt.Errorf("%s already serves %s", d.node.spec.Name, service)
+	}
+	l := &listener{domain: d}
+	d.node.listeners[service] = l
+	return l, nil
+}
+
+func (l *listener) Accept() (env.Stream, error) {
+	if err := l.domain.env.Await(&l.arrived, env.Forever, func() bool { return len(l.backlog) > 0 }); err != nil {
+		return nil, err
+	}
+	s := l.backlog[0]
+	l.backlog = l.backlog[1:]
+	return s, nil
+}
+
+func (n network) Dial(to env.Peer, service string, lane env.Lane, _ time.Duration) (env.Stream, error) {
+	d := n.domain
+	if err := d.maybeYield(); err != nil {
+		return nil, err
+	}
+	target := d.world.byName[to.Address]
+	if target == nil || target.spec.Name != to.Name || target.spec.Principal.Kind&(env.Master|env.Worker) == 0 {
+		return nil, fmt.Errorf("%w: %s is not at %s", env.ErrBroken, to.Name, to.Address)
+	}
+	near, far := newStreams(d, target, target.spec.Principal, lane)
+	far.service = service
+	near.transmit(packet{kind: openPacket})
+	if near.severed() {
+		near.watch()
+	}
+	return near, nil
+}
+
+// transit returns when n bytes that leave now reach the other node. Only bulk data queues.
+func (n *Node) transit(to *Node, lane env.Lane, bytes int64) time.Duration {
+	now, slowdown := n.world.now, max(n.slowdown.Network, to.slowdown.Network)
+	if n == to {
+		return now + n.delays.latency(sameNodeLatency)
+	}
+	latency, through := sameRackLatency, now+env.Cost(bytes*int64(slowdown), n.out.mibps)
+	if lane == env.Bulk {
+		through = max(n.out.carry(now, bytes, n.slowdown.Network), to.in.carry(now, bytes, to.slowdown.Network))
+	}
+	if n.rack != to.rack {
+		latency = crossRackLatency
+		if lane == env.Bulk {
+			through = max(through, n.rack.out.carry(now, bytes, 1), to.rack.in.carry(now, bytes, 1))
+		}
+	}
+	return through + n.delays.latency(latency*time.Duration(slowdown))
+}
+
+// cut stops packets from one set of nodes to another. The sets are indexed by node.
+type cut struct {
+	from, to []bool
+}
+
+func (c *cut) stops(from, to *Node) bool {
+	return from != to && from.index < len(c.from) && to.index < len(c.to) && c.from[from.index] && c.to[to.index]
+}
+
+func (w *World) reaches(from, to *Node) bool {
+	for _, c := range w.cuts {
+		if c.stops(from, to) {
+			return false
+		}
+	}
+	return true
+}
+
+// Cut drops all packets from some nodes to others, in that direction only, until heal is called.
+func (w *World) Cut(from, to []*Node) (heal func()) {
+	c := &cut{make([]bool, len(w.nodes)), make([]bool, len(w.nodes))}
+	for _, n := range to {
+		c.to[n.index] = true
+	}
+	for _, n := range from {
+		c.from[n.index] = true
+		w.record(Faulted, n, "cut", uint64(len(to)))
+	}
+	w.cuts = append(w.cuts, c)
+	w.streamsAcross(c, (*stream).watch)
+	return func() {
+		w.cuts = slices.DeleteFunc(w.cuts, func(other *cut) bool { return other == c })
+		w.streamsAcross(c, func(s *stream) {
+			w.After(s.node.delays.Between(0, retransmitDelay), func() {
+				s.receive()
+				s.peer.receive()
+			})
+		})
+	}
+}
+
+// Isolate cuts some nodes off from all the others, both ways, until heal is called.
+func (w *World) Isolate(nodes ...*Node) (heal func()) {
+	others := slices.DeleteFunc(slices.Clone(w.nodes), func(n *Node) bool { return slices.Contains(nodes, n) })
+	healOut, healIn := w.Cut(nodes, others), w.Cut(others, nodes)
+	return func() {
+		healOut()
+		healIn()
+	}
+}
+
+// streamsAcross visits the open ends of the streams that a cut affects.
+func (w *World) streamsAcross(c *cut, visit func(*stream)) {
+	for _, n := range w.nodes {
+		for _, s := range n.streams {
+			if c.stops(n, s.peer.node) || c.stops(s.peer.node, n) {
+				visit(s)
+			}
+		}
+	}
+}
+
+// abandonStreams silences the ends of a domain that has died. What it had just sent may be lost with it.
+func (n *Node) abandonStreams(d *domain) {
+	for _, s := range slices.Clone(n.streams) {
+		if s.domain != d {
+			continue
+		}
+		flying := &s.peer.flying
+		*flying = (*flying)[:n.delays.IntN(len(*flying)+1)]
+		if s.umbilical {
+			s.transmit(packet{kind: closePacket})
+		} else {
+			s.watch()
+		}
+	}
+}
+
+// resetOldStreams makes a restarted node answer the streams of its former life with a reset.
+func (n *Node) resetOldStreams() {
+	for _, s := range n.streams {
+		if s.silent() {
+			n.world.After(n.delays.Between(0, time.Second), func() {
+				if n.up && n.world.reaches(n, s.peer.node) {
+					s.breakBoth()
+				}
+			})
+		}
+	}
+}

@@ -1,0 +1,161 @@
+package sim
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/howdah/howdah/core/env"
+)
+
+// NodeSpec describes a node.
+type NodeSpec struct {
+	// Name is also the node's address.
+	Name string
+	Rack string
+	// Principal is who the node is to others. It defaults to a worker of the node's name.
+	Principal env.Principal
+	Hardware  Hardware
+	// Boot starts the node's daemons, each time it is started. It must keep no state between calls.
+	Boot func(host env.Host)
+}
+
+// Hardware is what a node can do. A zero field takes the default.
+type Hardware struct {
+	Cores        int   // 4
+	DiskMiBps    int64 // 500
+	NetworkMiBps int64 // 1,200 each way
+	UplinkMiBps  int64 // 4,800 each way; the first node of a rack decides
+}
+
+// Slowdown says how many times slower each part of a node is. Zero means unchanged.
+type Slowdown struct {
+	CPU, Disk, Network int
+}
+
+// Node is a simulated machine.
+type Node struct {
+	world    *World
+	spec     NodeSpec
+	index    int
+	rack     *rack
+	up       bool
+	started  time.Duration
+	domains  []*domain
+	lives    map[string]int // how often each domain was made
+	slowdown Slowdown
+
+	cores     []time.Duration // when each is next free
+	disk      *disk
+	in, out   channel
+	delays    *Dice
+	listeners map[string]*listener
+	streams   []*stream // this node's ends, until they close or break
+}
+
+// AddNode adds a node and starts it.
+func (w *World) AddNode(spec NodeSpec) *Node {
+	if w.byName[spec.Name] != nil {
+		panic("two nodes are named " + spec.Name)
+	}
+	spec.Principal = cmp.Or(spec.Principal, env.Principal{Kind: env.Worker, Name: spec.Name})
+	hardware := spec.Hardware
+	if w.racks[spec.Rack] == nil {
+		uplink := channel{mibps: cmp.Or(hardware.UplinkMiBps, 4800)}
+		w.racks[spec.Rack] = &rack{in: uplink, out: uplink}
+	}
+	nic := channel{mibps: cmp.Or(hardware.NetworkMiBps, 1200)}
+	n := &Node{
+		world: w, spec: spec, index: len(w.nodes), rack: w.racks[spec.Rack], lives: map[string]int{},
+		slowdown: Slowdown{1, 1, 1}, cores: make([]time.Duration, cmp.Or(hardware.Cores, 4)),
+		in: nic, out: nic, delays: w.Dice("delay", spec.Name), listeners: map[string]*listener{},
+	}
+	n.disk = newDisk(n, cmp.Or(hardware.DiskMiBps, 500))
+	w.nodes, w.byName[spec.Name] = append(w.nodes, n), n
+	n.Start()
+	return n
+}
+
+// Name returns the node's name.
+func (n *Node) Name() string { return n.spec.Name }
+
+// Rack returns the node's rack.
+func (n *Node) Rack() string { return n.spec.Rack }
+
+// Peer returns what others dial to reach the node.
+func (n *Node) Peer() env.Peer { return env.Peer{Name: n.spec.Name, Address: n.spec.Name} }
+
+// Up reports whether the node is running.
+func (n *Node) Up() bool { return n.up }
+
+// Start boots the node from its disk, unless it is running.
+func (n *Node) Start() {
+	if n.up {
+		return
+	}
+	n.up, n.started = true, n.world.now
+	n.world.record(Faulted, n, "start", 0)
+	n.resetOldStreams()
+	if n.spec.Boot != nil {
+		n.spec.Boot(n)
+	}
+}
+
+// Daemon implements env.Host. An error from main fails the run.
+func (n *Node) Daemon(name string, main func(*env.Env) error) {
+	n.disk.provide(name)
+	d := n.newDomain(name, name, n.spec.Principal)
+	d.Spawn("main", func() {
+		if err := main(d.env); err != nil && !d.dead {
+			n.world.Fail(fmt.Errorf("%s: %w", d.name, err))
+		}
+	})
+}
+
+// Crash kills the node's processes, as kill -9 does. Writes that were not synced survive, and
+// stay as much at risk as they were.
+func (n *Node) Crash() {
+	if !n.up {
+		return
+	}
+	n.up = false
+	n.world.record(Faulted, n, "crash", 0)
+	for _, d := range slices.Clone(n.domains) {
+		d.kill()
+	}
+	clear(n.cores)
+}
+
+// PowerOff crashes the node and undoes some or all of what its disk had not synced.
+func (n *Node) PowerOff() {
+	n.Crash()
+	n.world.record(Faulted, n, "power-off", 0)
+	n.disk.losePower()
+}
+
+// Slow slows the node, on top of any other slowdown, until restore is called.
+func (n *Node) Slow(by Slowdown) (restore func()) {
+	cpu, disk, network := max(by.CPU, 1), max(by.Disk, 1), max(by.Network, 1)
+	s := &n.slowdown
+	s.CPU, s.Disk, s.Network = s.CPU*cpu, s.Disk*disk, s.Network*network
+	n.world.record(Faulted, n, "slow", 0)
+	return func() { s.CPU, s.Disk, s.Network = s.CPU/cpu, s.Disk/disk, s.Network/network }
+}
+
+// channel is a link or a disk. It serves transfers one after another, so flows share it packet by packet.
+type channel struct {
+	mibps int64
+	free  time.Duration
+}
+
+// carry queues n bytes and returns when the last is through.
+func (c *channel) carry(now time.Duration, n int64, slowdown int) time.Duration {
+	c.free = max(c.free, now) + env.Cost(n*int64(slowdown), c.mibps)
+	return c.free
+}
+
+// rack is the uplink that a rack's nodes share.
+type rack struct {
+	in, out channel
+}

@@ -1,0 +1,73 @@
+package sim
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"time"
+
+	"github.com/howdah/howdah/core/env"
+)
+
+// processStartCost is the CPU time that a child takes to start.
+const processStartCost = 10 * time.Millisecond
+
+// processes implements env.Processes with registered programs.
+type processes struct {
+	parent *domain
+	dir    string
+}
+
+type process struct {
+	*stream
+	child   *domain
+	failure error
+}
+
+func (p processes) Start(spec env.ProcessSpec) (env.Process, error) {
+	parent, w := p.parent, p.parent.world
+	parent.Compute(processStartCost, nil)
+	program := w.programs[spec.Program]
+	if program == nil {
+		return nil, fmt.Errorf("no program is named %q", spec.Program)
+	}
+	var principal env.Principal
+	if i, n := binary.Uvarint(spec.Credential); n > 0 && i < uint64(len(w.issued)) {
+		principal = w.issued[i]
+	}
+	child := parent.node.newDomain(spec.Program, path.Join(p.dir, spec.Dir), principal)
+	parent.children = append(slices.DeleteFunc(parent.children, func(d *domain) bool { return d.dead }), child)
+	near, far := newStreams(parent, parent.node, principal, env.Control)
+	far.domain, near.umbilical, far.umbilical = child, true, true
+	handle := &process{stream: near, child: child}
+	child.Spawn("main", func() {
+		if err := program(child.env, far); !child.dead {
+			handle.failure = err
+			far.Close()
+			child.kill()
+		}
+	})
+	return handle, nil
+}
+
+func (p *process) Kill() error {
+	p.domain.enter()
+	p.child.kill()
+	p.Close()
+	p.domain.spend(sameNodeLatency)
+	return p.failure
+}
+
+// authority implements env.Authority. A credential is an index into World.issued.
+type authority struct{ domain *domain }
+
+func (a authority) IssueJob(job, user string) (env.Credential, error) {
+	if a.domain.principal.Kind&env.Master == 0 {
+		return nil, errors.New("only a master can issue credentials")
+	}
+	w := a.domain.world
+	w.issued = append(w.issued, env.Principal{Kind: env.Job, Name: job, User: user})
+	return binary.AppendUvarint(nil, uint64(len(w.issued)-1)), nil
+}

@@ -1,0 +1,155 @@
+// Package sim runs programs written against package env in virtual time, on nodes whose disks,
+// network and power can fail. A run is a function of its seed. The package knows nothing of
+// Hadoop, so any protocol can be tested on it.
+//
+// A World is not safe for use by several goroutines, but separate worlds share nothing.
+package sim
+
+import (
+	"errors"
+	"fmt"
+	"log/slog"
+	"time"
+
+	"github.com/howdah/howdah/core/env"
+)
+
+// Errors of Run.
+var (
+	ErrTimeUp = errors.New("the simulated time ran out")
+	ErrIdle   = errors.New("every task waits for something that will never happen")
+)
+
+// Options configure a World. Trace and Log do not affect what happens.
+type Options struct {
+	Seed uint64
+	// Chooser, if set, makes every choice in place of the seed.
+	Chooser Chooser
+	// RarePaths lets env.Probe.Rare say yes.
+	RarePaths bool
+	// Trace sees every event.
+	Trace func(Event)
+	// Probe sees every probe that a node hits. It may inject faults.
+	Probe func(node *Node, name string)
+	// Log receives the nodes' logs, stamped with virtual time and a "node" attribute.
+	Log slog.Handler
+}
+
+// World is a set of nodes and the virtual time that they share.
+type World struct {
+	options  Options
+	now      time.Duration
+	timers   timerHeap
+	runnable []*domain
+	running  *task
+	idle     []*coroutine
+	failure  error
+
+	nodes    []*Node
+	byName   map[string]*Node
+	racks    map[string]*rack
+	cuts     []*cut
+	programs map[string]env.Program
+	switches map[string]*Dice // nil for a rare path that is off in this run
+	issued   []env.Principal  // by credential
+
+	events, hash uint64
+}
+
+// New returns a world without nodes. Close it when done.
+func New(options Options) *World {
+	if options.Chooser == nil {
+		options.Chooser = Seeded(options.Seed)
+	}
+	return &World{
+		options: options,
+		byName:  map[string]*Node{}, racks: map[string]*rack{}, programs: map[string]env.Program{},
+		switches: map[string]*Dice{},
+	}
+}
+
+// Now returns the virtual time since the world began.
+func (w *World) Now() time.Duration { return w.now }
+
+// Epoch is the calendar time at which every world begins.
+func Epoch() time.Time { return time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC) }
+
+// Nodes returns the nodes in the order in which they were added.
+func (w *World) Nodes() []*Node { return w.nodes }
+
+// Node returns the node of that name, or nil.
+func (w *World) Node(name string) *Node { return w.byName[name] }
+
+// Register makes a program available to env.Processes.
+func (w *World) Register(name string, program env.Program) { w.programs[name] = program }
+
+// After calls fire once d has passed. It runs outside any task, so it must not block.
+func (w *World) After(d time.Duration, fire func()) {
+	w.timers.add(&timer{fire: fire}, w.after(d))
+}
+
+func (w *World) after(d time.Duration) time.Duration {
+	return time.Duration(env.Instant(w.now).Add(max(d, 0)))
+}
+
+// Fail stops the run with an error, unless it has already failed.
+func (w *World) Fail(err error) {
+	if w.failure == nil {
+		w.failure = err
+	}
+}
+
+// Run runs the world until done holds, which it tests after every step. It fails if a task
+// panics, a daemon returns an error, Fail is called, nothing more can happen, or limit passes.
+func (w *World) Run(limit time.Duration, done func() bool) error {
+	deadline := w.after(limit)
+	for w.failure == nil && !done() {
+		if w.runTask() {
+			continue
+		}
+		next := w.timers.first()
+		if next == nil {
+			return ErrIdle
+		}
+		if next.at > deadline {
+			w.now = deadline
+			return ErrTimeUp
+		}
+		w.timers.remove(next)
+		w.now = next.at
+		next.fire()
+	}
+	return w.failure
+}
+
+// RunFor runs the world for d.
+func (w *World) RunFor(d time.Duration) error {
+	over := false
+	w.After(d, func() { over = true })
+	return w.Run(d, func() bool { return over })
+}
+
+// Close ends every task and frees its stack. It changes neither the hash nor the count of events.
+func (w *World) Close() {
+	events, hash := w.events, w.hash
+	w.options.Trace, w.options.Probe = nil, nil
+	for _, node := range w.nodes {
+		node.Crash()
+	}
+	for busy := true; busy; {
+		busy = w.runTask()
+	}
+	for _, c := range w.idle {
+		c.stop()
+	}
+	w.idle, w.events, w.hash = nil, events, hash
+}
+
+// PanicError is a panic in a task.
+type PanicError struct {
+	Task  string // node/domain/task
+	Value string
+	Stack []byte
+}
+
+func (p *PanicError) Error() string { return fmt.Sprintf("panic in %s: %s", p.Task, p.Value) }
