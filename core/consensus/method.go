@@ -33,6 +33,9 @@ type Call struct {
 // reign is over. It may be called only while the member leads.
 func (n *Node) Own() *Call { return &Call{reign: n.reign} }
 
+// Own returns a Call for a command that the handler makes in the leader's name.
+func (c *Call) Own() *Call { return &Call{reign: c.reign} }
+
 // Barrier makes what the handler reads next linearizable. Blocks.
 func (c *Call) Barrier() error { return c.reign.barrier() }
 

@@ -18,3 +18,33 @@ const (
 	CallFenced         = "raft.call-fenced"
 	RareReplyLost      = "rare.reply-lost"
 )
+
+// HDFS.
+const (
+	NameNodeElected   = "hdfs.namenode-elected"
+	SafeModeRead      = "hdfs.safe-mode-read"
+	DataNodeDead      = "hdfs.datanode-dead"
+	CopyOrdered       = "hdfs.copy-ordered"
+	ExcessTrimmed     = "hdfs.excess-trimmed"
+	TrimDeferred      = "hdfs.trim-deferred"
+	BadReplicaDeleted = "hdfs.bad-replica-deleted"
+	OldOrdersRefused  = "hdfs.old-orders-refused"
+	CloseAwaitsCopy   = "hdfs.close-awaits-copy"
+	LeaseExpired      = "hdfs.lease-expired"
+	BlockSealed       = "hdfs.block-sealed"
+	BlockAdded        = "hdfs.block-added"
+	BlockAbandoned    = "hdfs.block-abandoned"
+	PacketReceived    = "hdfs.packet-received"
+	PipelineResumed   = "hdfs.pipeline-resumed"
+	NodeEjected       = "hdfs.node-ejected"
+	ResumeTooShort    = "hdfs.resume-too-short"
+	WriterInterrupted = "hdfs.writer-interrupted"
+	OldStampRefused   = "hdfs.old-stamp-refused"
+	ReplicaSynced     = "hdfs.replica-synced"
+	ReplicaFinalized  = "hdfs.replica-finalized"
+	ReplicaCorrupt    = "hdfs.replica-corrupt"
+	FileClosed        = "hdfs.file-closed"
+	ReadFailedOver    = "hdfs.read-failed-over"
+	RareFullReport    = "rare.full-report"
+	RareAwaitAcks     = "rare.await-acks"
+)

@@ -2,6 +2,7 @@
 package topology
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/howdah/howdah/core/env"
@@ -30,6 +31,17 @@ func Distance(a, b Place) int {
 		shared++
 	}
 	return 2 + len(x) + len(y) - 2*shared
+}
+
+// CountRacks returns how many racks a few places are on.
+func CountRacks(places []Place) int {
+	racks := 0
+	for i, p := range places {
+		if !slices.ContainsFunc(places[:i], func(earlier Place) bool { return earlier.Rack == p.Rack }) {
+			racks++
+		}
+	}
+	return racks
 }
 
 // Masters lists the members of the NameNode's and the JobTracker's raft groups. The order is part

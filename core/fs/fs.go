@@ -1,0 +1,122 @@
+// Package fs is the file-system interface that jobs and the shell work through. HDFS's client and
+// the local file system implement it.
+package fs
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"path"
+	"time"
+
+	"github.com/howdah/howdah/core/topology"
+)
+
+// StagingSuffix ends the name of a file that is still being copied. Jobs skip such files.
+const StagingSuffix = "._COPYING_"
+
+// FileSystem is a tree of files, seen from one domain. Paths are separated by slashes. An error is
+// an *io/fs.PathError around a status.Code. Every method blocks.
+type FileSystem interface {
+	Stat(name string) (Info, error)
+	// List returns a directory's entries in name order.
+	List(dir string) ([]Info, error)
+	// Mkdir makes a directory whose parent exists, and fails if the name is taken.
+	Mkdir(name string) error
+	// MkdirAll makes a directory and its missing parents.
+	MkdirAll(name string) error
+	// Create makes a file in a directory that exists.
+	Create(name string, options CreateOptions) (Writer, error)
+	Open(name string) (Reader, error)
+	// Rename moves a file or a directory, atomically and durably. It fails if the new name is taken.
+	Rename(from, to string) error
+	// Remove deletes a file or an empty directory.
+	Remove(name string) error
+	// RemoveAll deletes a file or a whole directory. Unlike os.RemoveAll, it fails if there is none.
+	RemoveAll(name string) error
+	// Locate says where a file's bytes are. It returns nothing if every place is as good as another.
+	Locate(name string) ([]Location, error)
+}
+
+// Info describes a file or a directory.
+type Info struct {
+	Path string
+	// ID survives a rename and is never reused. It is 0 where the file system has no such thing.
+	ID           uint64
+	Mode         fs.FileMode
+	Size         int64
+	BlockSize    int64
+	Replication  int
+	Owner, Group string
+	Modified     time.Time
+}
+
+// Name returns the last part of the path.
+func (i Info) Name() string { return path.Base(i.Path) }
+
+// IsDir reports whether it is a directory.
+func (i Info) IsDir() bool { return i.Mode.IsDir() }
+
+// Location says which nodes hold a part of a file.
+type Location struct {
+	Offset, Length int64
+	Places         []topology.Place
+}
+
+// CreateOptions are the options of FileSystem.Create.
+type CreateOptions struct {
+	// Overwrite replaces a file of that name.
+	Overwrite bool
+	// Staged writes under another name. The file takes its own, whole, when it is closed.
+	Staged bool
+}
+
+// Reader reads the bytes that a file had when it was opened.
+type Reader interface {
+	io.ReadSeekCloser
+	Info() Info
+	// Expect hints that the caller will read up to this offset and little further.
+	Expect(end int64)
+}
+
+// Writer writes a new file.
+type Writer interface {
+	io.Writer
+	// Close makes the file durable. If it fails, the caller should Abort.
+	Close() error
+	// Abort gives up and tries to remove the file, even in a canceled task. After a Close that
+	// succeeded it does nothing.
+	Abort()
+}
+
+// Error returns nil for nil, and otherwise an *io/fs.PathError.
+func Error(op, name string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return &fs.PathError{Op: op, Path: name, Err: err}
+}
+
+// WriteFile makes a file with the given contents.
+func WriteFile(system FileSystem, name string, contents []byte, options CreateOptions) error {
+	w, err := system.Create(name, options)
+	if err != nil {
+		return err
+	}
+	defer w.Abort()
+	if _, err := w.Write(contents); err != nil {
+		return err
+	}
+	return w.Close()
+}
+
+// ReadFile returns a file's contents.
+func ReadFile(system FileSystem, name string) ([]byte, error) {
+	r, err := system.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	contents := make([]byte, r.Info().Size)
+	_, err = io.ReadFull(r, contents)
+	return contents, errors.Join(err, r.Close())
+}

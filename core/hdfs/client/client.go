@@ -1,0 +1,195 @@
+// Package client is HDFS's client, for the tasks of one domain. It implements fs.FileSystem.
+package client
+
+import (
+	iofs "io/fs"
+	"path"
+	"slices"
+	"time"
+
+	"github.com/howdah/howdah/core/config"
+	"github.com/howdah/howdah/core/consensus"
+	"github.com/howdah/howdah/core/env"
+	"github.com/howdah/howdah/core/fs"
+	"github.com/howdah/howdah/core/hdfs"
+	"github.com/howdah/howdah/core/rpc"
+	"github.com/howdah/howdah/core/topology"
+)
+
+// Config configures a Client.
+type Config struct {
+	Masters  topology.Masters
+	Settings *config.Settings
+	// Place is where the client runs, if that is in the cluster.
+	Place topology.Place
+	// Home is the directory that relative paths begin at.
+	Home string
+}
+
+// Client reads and writes one file system. Every method that returns an error blocks.
+type Client struct {
+	env      *env.Env
+	settings *config.Settings
+	home     string
+	near     *hdfs.Host
+	nameNode *consensus.Client
+	shunned  map[string]env.Instant // when each DataNode last failed this client
+	writers  int
+	renewer  env.Task
+}
+
+var _ fs.FileSystem = (*Client)(nil)
+
+// New returns a client. It makes no call yet.
+func New(e *env.Env, config Config) *Client {
+	return &Client{
+		env: e, settings: config.Settings, home: config.Home,
+		near:     &hdfs.Host{Name: config.Place.Node, Rack: string(config.Place.Rack)},
+		nameNode: consensus.NewClient(e, hdfs.NameNode, config.Masters, config.Settings), shunned: map[string]env.Instant{},
+	}
+}
+
+// OnBehalf returns a client through which a master acts for a user, fenced by its term.
+func (c *Client) OnBehalf(user string, term uint64) *Client {
+	return &Client{env: c.env, settings: c.settings, near: c.near, nameNode: c.nameNode.OnBehalf(user, term), shunned: c.shunned}
+}
+
+// NameNode returns the client of the NameNode's own calls, which are the layer under this one.
+func (c *Client) NameNode() *consensus.Client { return c.nameNode }
+
+// Report describes the cluster.
+func (c *Client) Report() (*hdfs.ClusterReport, error) {
+	return hdfs.Report.Call(c.nameNode, &rpc.Empty{})
+}
+
+// Abs returns the absolute, clean form of a path.
+func (c *Client) Abs(name string) string {
+	if path.IsAbs(name) {
+		return path.Clean(name)
+	}
+	return path.Join("/", c.home, name)
+}
+
+func info(name string, s *hdfs.FileStatus) fs.Info {
+	mode := iofs.FileMode(s.Mode).Perm()
+	if s.Directory {
+		mode |= iofs.ModeDir
+	}
+	return fs.Info{
+		Path: name, ID: s.Id, Mode: mode, Size: s.Length, BlockSize: s.BlockSize, Replication: int(s.Replication),
+		Owner: s.Owner, Group: s.Group, Modified: time.UnixMilli(s.ModifiedMillis).UTC(),
+	}
+}
+
+// Stat implements fs.FileSystem.
+func (c *Client) Stat(name string) (fs.Info, error) {
+	s, err := hdfs.Stat.Call(c.nameNode, &hdfs.StatRequest{Path: c.Abs(name)})
+	return info(name, s), fs.Error("stat", name, err)
+}
+
+// List implements fs.FileSystem. A directory of more than dfs.ls.limit entries is not listed atomically.
+func (c *Client) List(dir string) ([]fs.Info, error) {
+	var infos []fs.Info
+	for request := (&hdfs.ListRequest{Path: c.Abs(dir)}); ; {
+		page, err := hdfs.List.Call(c.nameNode, request)
+		if err != nil {
+			return nil, fs.Error("list", dir, err)
+		}
+		for _, entry := range page.Entries {
+			infos, request.After = append(infos, info(path.Join(dir, entry.Name), entry)), entry.Name
+		}
+		if !page.More {
+			return infos, nil
+		}
+	}
+}
+
+// Mkdir implements fs.FileSystem.
+func (c *Client) Mkdir(name string) error {
+	_, err := hdfs.Mkdir.Call(c.nameNode, &hdfs.MkdirRequest{Path: c.Abs(name)})
+	return fs.Error("mkdir", name, err)
+}
+
+// MkdirAll implements fs.FileSystem.
+func (c *Client) MkdirAll(name string) error {
+	_, err := hdfs.Mkdir.Call(c.nameNode, &hdfs.MkdirRequest{Path: c.Abs(name), Parents: true})
+	return fs.Error("mkdir", name, err)
+}
+
+// Rename implements fs.FileSystem.
+func (c *Client) Rename(from, to string) error {
+	_, err := hdfs.Rename.Call(c.nameNode, &hdfs.RenameRequest{From: c.Abs(from), To: c.Abs(to)})
+	return fs.Error("rename", from, err)
+}
+
+// Remove implements fs.FileSystem.
+func (c *Client) Remove(name string) error {
+	_, err := hdfs.Delete.Call(c.nameNode, &hdfs.DeleteRequest{Path: c.Abs(name)})
+	return fs.Error("remove", name, err)
+}
+
+// RemoveAll implements fs.FileSystem.
+func (c *Client) RemoveAll(name string) error {
+	_, err := hdfs.Delete.Call(c.nameNode, &hdfs.DeleteRequest{Path: c.Abs(name), Recursive: true})
+	return fs.Error("remove", name, err)
+}
+
+// Blocks returns a file's finished blocks and where they are.
+func (c *Client) Blocks(name string) (blocks []*hdfs.LocatedBlock, err error) {
+	for request := (&hdfs.LocateRequest{Path: c.Abs(name), Near: c.near}); ; {
+		page, err := hdfs.Locate.Call(c.nameNode, request)
+		if err != nil {
+			return nil, fs.Error("locate", name, err)
+		}
+		for _, block := range page.Blocks {
+			blocks, request.Offset = append(blocks, block), block.Offset+block.Block.Length
+		}
+		if request.Id = page.Status.Id; request.Offset >= page.Status.Length {
+			return blocks, nil
+		}
+	}
+}
+
+// Locate implements fs.FileSystem.
+func (c *Client) Locate(name string) ([]fs.Location, error) {
+	blocks, err := c.Blocks(name)
+	locations := make([]fs.Location, len(blocks))
+	for i, block := range blocks {
+		locations[i] = fs.Location{Offset: block.Offset, Length: block.Block.Length}
+		for _, host := range block.Hosts {
+			locations[i].Places = append(locations[i].Places, host.Place())
+		}
+	}
+	return locations, err
+}
+
+// shun keeps the client away from a DataNode for as long as the NameNode may take to call it stale.
+func (c *Client) shun(node string) { c.shunned[node] = c.env.Now() }
+
+func (c *Client) shunnedNodes() []string {
+	return slices.DeleteFunc(env.SortedKeys(c.shunned), func(node string) bool {
+		expired := c.env.Since(c.shunned[node]) > 2*c.settings.StaleAfter
+		if expired {
+			delete(c.shunned, node)
+		}
+		return expired
+	})
+}
+
+// patience spaces out the tries at something that keeps failing, up to ipc.client.failover.timeout.
+type patience struct {
+	since env.Instant
+	pause time.Duration
+}
+
+// wait returns nil when it is time for another try, and otherwise the error to give up with. Blocks.
+func (p *patience) wait(c *Client, failure error) error {
+	if p.pause == 0 {
+		p.since, p.pause = c.env.Now(), 10*time.Millisecond
+	}
+	if c.env.Since(p.since) >= c.settings.FailoverTimeout {
+		return failure
+	}
+	p.pause = min(2*p.pause, c.settings.Heartbeat)
+	return c.env.Sleep(c.env.Jitter(p.pause))
+}

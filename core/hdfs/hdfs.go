@@ -1,0 +1,76 @@
+// Package hdfs is the protocol between the NameNode, the DataNodes and their clients: its
+// messages, who may send each, and block tokens. It is not for use outside Howdah.
+package hdfs
+
+import (
+	"fmt"
+
+	"github.com/howdah/howdah/core/consensus"
+	"github.com/howdah/howdah/core/env"
+	"github.com/howdah/howdah/core/rpc"
+	"github.com/howdah/howdah/core/topology"
+)
+
+// The services, which also name the daemons' roles and folders.
+const (
+	NameNode = "namenode"
+	DataNode = "datanode"
+)
+
+// BlockID identifies a block within its pool. It is never reused. Ids with the top bit set are
+// reserved for coding groups.
+type BlockID uint64
+
+func (id BlockID) String() string { return fmt.Sprintf("blk_%d", uint64(id)) }
+
+// InodeID identifies a file or a directory. It survives a rename and is never reused.
+type InodeID uint64
+
+// clients may use the namespace. A master does so on behalf of a job's owner.
+const clients = env.User | env.Job | env.Master
+
+// Calls to the leading NameNode.
+var (
+	Stat   = consensus.NewMethod[StatRequest, FileStatus]("Stat", clients)
+	List   = consensus.NewMethod[ListRequest, Listing]("List", clients)
+	Locate = consensus.NewMethod[LocateRequest, LocatedFile]("Locate", clients)
+	Mkdir  = consensus.NewMethod[MkdirRequest, rpc.Empty]("Mkdir", clients)
+	Create = consensus.NewMethod[CreateRequest, FileStatus]("Create", clients)
+	Rename = consensus.NewMethod[RenameRequest, rpc.Empty]("Rename", clients)
+	Delete = consensus.NewMethod[DeleteRequest, rpc.Empty]("Delete", clients)
+	Report = consensus.NewMethod[rpc.Empty, ClusterReport]("Report", clients)
+
+	// AddBlock finishes the last block, if there is one, and begins another.
+	AddBlock = consensus.NewMethod[WriterRequest, LocatedBlock]("AddBlock", clients)
+	// AbandonBlock drops the last block.
+	AbandonBlock = consensus.NewMethod[WriterRequest, rpc.Empty]("AbandonBlock", clients)
+	// NewStamp reserves a generation stamp for the last block.
+	NewStamp = consensus.NewMethod[WriterRequest, LocatedBlock]("NewStamp", clients)
+	// UpdatePipeline gives the last block the reserved stamp, which its new pipeline has taken.
+	UpdatePipeline = consensus.NewMethod[WriterRequest, rpc.Empty]("UpdatePipeline", clients)
+	// Complete finishes the last block, if there is one, and closes the file.
+	Complete   = consensus.NewMethod[WriterRequest, rpc.Empty]("Complete", clients)
+	RenewLease = consensus.NewMethod[rpc.Empty, rpc.Empty]("RenewLease", clients)
+)
+
+// SendHeartbeat is a DataNode's call to every NameNode, leading or not.
+var SendHeartbeat = rpc.NewMethod[Heartbeat, Orders]("Heartbeat", env.Worker)
+
+// Calls to a DataNode.
+var (
+	ReadBlock  = rpc.NewConversation[ReadRequest](DataNode, "ReadBlock", env.Bulk, env.Anyone)
+	WriteBlock = rpc.NewConversation[WriteRequest](DataNode, "WriteBlock", env.Bulk, env.Anyone)
+	// Seal answers with the replica as it then is.
+	Seal = rpc.NewMethod[SealRequest, Block]("Seal", env.Master)
+)
+
+// BlockID returns the block's id.
+func (b *Block) BlockID() BlockID { return BlockID(b.GetId()) }
+
+// Peer returns what to dial.
+func (h *Host) Peer() env.Peer { return env.Peer{Name: h.GetName(), Address: h.GetAddress()} }
+
+// Place returns where the host is.
+func (h *Host) Place() topology.Place {
+	return topology.Place{Node: h.GetName(), Rack: topology.Rack(h.GetRack())}
+}

@@ -1,0 +1,120 @@
+package blockmap
+
+import (
+	"slices"
+
+	"github.com/howdah/howdah/core/env"
+	"github.com/howdah/howdah/core/hdfs"
+	"github.com/howdah/howdah/core/probe"
+)
+
+// maxDeletes bounds the deletions in one heartbeat's orders.
+const maxDeletes = 10_000
+
+// work is what the leader has planned for a node. A DataNode acts on its orders before its next
+// heartbeat or never, so that heartbeat says what became of them.
+type work struct {
+	// queued copies, by how many good replicas their blocks had: none, one or more.
+	queued  [3][]hdfs.BlockID
+	copying []hdfs.BlockID
+	// condemned replicas are judged once more before they are ordered deleted.
+	condemned, deleting blockSet
+}
+
+func (w *work) enqueue(id hdfs.BlockID, good int) {
+	urgency := min(good, len(w.queued)-1)
+	w.queued[urgency] = append(w.queued[urgency], id)
+}
+
+func (w *work) condemn(id hdfs.BlockID) {
+	if w.condemned == nil {
+		w.condemned = blockSet{}
+	}
+	w.condemned[id] = struct{}{}
+}
+
+func (m *Map) endCopy(n *node, id hdfs.BlockID) {
+	targets := m.leader.targets
+	if targets[id] = slices.DeleteFunc(targets[id], func(other *node) bool { return other == n }); len(targets[id]) == 0 {
+		delete(targets, id)
+	}
+	m.suspect(id)
+}
+
+func (m *Map) dropCopies(n *node) {
+	w := &n.work
+	for _, id := range slices.Concat(w.queued[0], w.queued[1], w.queued[2], w.copying) {
+		m.endCopy(n, id)
+	}
+	w.queued, w.copying = [3][]hdfs.BlockID{}, nil
+}
+
+func (m *Map) orders(n *node, stillCopying []uint64) *hdfs.Orders {
+	w := &n.work
+	w.copying = slices.DeleteFunc(w.copying, func(id hdfs.BlockID) bool {
+		over := !slices.Contains(stillCopying, uint64(id))
+		if over {
+			m.endCopy(n, id)
+		}
+		return over
+	})
+	if n.unwritable {
+		m.dropCopies(n)
+	}
+	for _, id := range env.SortedKeys(w.deleting) {
+		m.suspect(id)
+	}
+	w.deleting = nil
+	return &hdfs.Orders{Term: m.leader.term, Delete: m.deletions(n), Copy: m.copies(n, m.Settings.CopyStreams-len(stillCopying))}
+}
+
+// deletions is the only place where a replica is ordered deleted. It goes by the state that has
+// been committed and the reports that have come, as they are now.
+func (m *Map) deletions(n *node) (blocks []*hdfs.Block) {
+	for id := range env.Sorted(n.work.condemned) {
+		if len(blocks) == maxDeletes {
+			break
+		}
+		delete(n.work.condemned, id)
+		i := slices.IndexFunc(m.replicas[id], func(r replica) bool { return r.node == n })
+		if i < 0 {
+			continue
+		}
+		r := m.replicas[id][i]
+		switch block, exists := m.Namespace.Block(id); {
+		case m.unwanted(id, r):
+			if exists {
+				m.Probe.Hit(probe.BadReplicaDeleted)
+			}
+		case exists && r.counts(block) && m.spare(block, n):
+			m.Probe.Hit(probe.ExcessTrimmed)
+		default:
+			m.suspect(id)
+			continue
+		}
+		if n.work.deleting == nil {
+			n.work.deleting = blockSet{}
+		}
+		n.work.deleting[id] = struct{}{}
+		blocks = append(blocks, &hdfs.Block{Id: uint64(id), Stamp: r.stamp})
+	}
+	return blocks
+}
+
+// copies returns the most urgent of a node's queued copies that are still needed.
+func (m *Map) copies(n *node, room int) (blocks []*hdfs.LocatedBlock) {
+	w := &n.work
+	for urgency := range w.queued {
+		for queue := &w.queued[urgency]; len(*queue) > 0 && len(blocks) < room; *queue = (*queue)[1:] {
+			id := (*queue)[0]
+			block, exists := m.Namespace.Block(id)
+			if holders := m.holders(block); !exists || slices.Contains(holders, n) || m.lacking(block, places(holders)) == 0 {
+				m.endCopy(n, id)
+				continue
+			}
+			m.Probe.Hit(probe.CopyOrdered)
+			blocks, w.copying = append(blocks, m.Locate(block, n.host.Place())), append(w.copying, id)
+		}
+	}
+	return blocks
+}
