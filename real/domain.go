@@ -95,8 +95,13 @@ func (d *Domain) Block(wait func(canceled context.Context)) {
 	d.Outside(func() { wait(canceled) })
 }
 
-// Canceled implements transport.Domain.
-func (d *Domain) Canceled() bool { return d.current.canceled }
+// Canceled implements env.Tasks.
+func (d *Domain) Canceled() error {
+	if d.current.canceled {
+		return env.ErrCanceled
+	}
+	return nil
+}
 
 // Current implements env.Tasks.
 func (d *Domain) Current() env.Task { return d.current }
@@ -127,10 +132,7 @@ func (d *Domain) Park(timeout time.Duration) error {
 		})
 		t.timer.Stop()
 	}
-	if t.canceled {
-		return env.ErrCanceled
-	}
-	return nil
+	return d.Canceled()
 }
 
 // Compute implements env.Tasks.

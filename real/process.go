@@ -21,7 +21,6 @@ import (
 // parent dies, and its output goes to a file in its directory.
 const (
 	programVariable = "HOWDAH_PROGRAM"
-	outputFile      = "stderr"
 	outputExcerpt   = 1 << 10
 )
 
@@ -35,6 +34,7 @@ type process struct {
 	env.Stream
 	domain  *Domain
 	command *exec.Cmd
+	output  string
 	waited  bool
 }
 
@@ -44,23 +44,25 @@ func (p processes) Start(spec env.ProcessSpec) (env.Process, error) {
 		socket  *net.UnixConn
 		err     error
 	)
-	p.domain.Outside(func() { command, socket, err = startChild(spec.Program, filepath.Join(p.dir, spec.Dir)) })
+	dir := filepath.Join(p.dir, spec.Dir)
+	output := filepath.Join(dir, spec.Output)
+	p.domain.Outside(func() { command, socket, err = startChild(spec.Program, dir, output) })
 	if err != nil {
 		return nil, err
 	}
-	child := &process{Stream: transport.NewUnixStream(socket, env.Principal{}, p.domain, p.domain.clock), domain: p.domain, command: command}
+	child := &process{Stream: transport.NewUnixStream(socket, env.Principal{}, p.domain, p.domain.clock), domain: p.domain, command: command, output: output}
 	if err := child.Send(env.Frame{Label: "credential", Head: spec.Credential}, env.Forever); err != nil {
 		return nil, errors.Join(err, child.Kill())
 	}
 	return child, nil
 }
 
-func startChild(program, dir string) (*exec.Cmd, *net.UnixConn, error) {
+func startChild(program, dir, outputFile string) (*exec.Cmd, *net.UnixConn, error) {
 	self, err := os.Executable()
 	if err != nil {
 		return nil, nil, err
 	}
-	output, err := os.Create(filepath.Join(dir, outputFile))
+	output, err := os.Create(outputFile)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -116,7 +118,7 @@ func (p *process) Kill() (failure error) {
 	p.domain.Outside(func() {
 		_ = p.command.Process.Kill() // fails only if it has ended
 		if exit, ok := errors.AsType[*exec.ExitError](p.command.Wait()); ok && exit.Exited() {
-			output, _ := os.ReadFile(filepath.Join(p.command.Dir, outputFile)) // the exit status is worth having without it
+			output, _ := os.ReadFile(p.output) // the exit status is worth having without it
 			failure = fmt.Errorf("%w: %s", exit, bytes.TrimSpace(output[:min(len(output), outputExcerpt)]))
 		}
 	})

@@ -65,7 +65,11 @@ func (d *domain) maybeYield() error {
 	if len(d.ready) > 0 && d.order.IntN(2) == 1 {
 		t.block(busy, 0)
 	}
-	if t.canceled {
+	return d.Canceled()
+}
+
+func (d *domain) Canceled() error {
+	if d.enter().canceled {
 		return env.ErrCanceled
 	}
 	return nil
@@ -106,10 +110,7 @@ func (d *domain) Park(timeout time.Duration) error {
 	if !t.canceled {
 		t.block(parked, timeout)
 	}
-	if t.canceled {
-		return env.ErrCanceled
-	}
-	return nil
+	return d.Canceled()
 }
 
 // Compute takes the core that is free first. The work runs before the wait or after it, as it

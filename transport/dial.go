@@ -31,7 +31,7 @@ type connection struct {
 }
 
 func (n network) Dial(to env.Peer, service string, lane env.Lane, timeout time.Duration) (env.Stream, error) {
-	if n.domain.Canceled() {
+	if n.domain.Canceled() != nil {
 		return nil, env.ErrCanceled
 	}
 	e, r := n.endpoint, route{to, lane}

@@ -23,8 +23,8 @@ import (
 type Domain interface {
 	// Block runs wait outside the domain's lock. The context ends when the calling task is canceled.
 	Block(wait func(canceled context.Context))
-	// Canceled reports whether the calling task is canceled.
-	Canceled() bool
+	// Canceled fails if the calling task is canceled.
+	Canceled() error
 }
 
 // Endpoint is a process's UDP socket and its connections, which all its domains share.

@@ -73,7 +73,7 @@ func newStream(p pipe, caller env.Principal, clk clock.Clock) *stream {
 func (s *stream) Caller() env.Principal { return s.caller }
 
 func (s *stream) Send(frame env.Frame, timeout time.Duration) error {
-	if s.domain.Canceled() {
+	if s.domain.Canceled() != nil {
 		return env.ErrCanceled
 	}
 	if err := checkFrame(frame); err != nil {
@@ -167,7 +167,7 @@ func (s *stream) Close() {
 
 func (s *stream) Recv(timeout time.Duration) (frame env.Frame, err error) {
 	switch {
-	case s.domain.Canceled():
+	case s.domain.Canceled() != nil:
 		return frame, env.ErrCanceled
 	case s.reader.buffered():
 		frame, err = s.reader.read()
@@ -180,7 +180,7 @@ func (s *stream) Recv(timeout time.Duration) (frame env.Frame, err error) {
 		return env.Frame{}, env.ErrBroken
 	case err == nil, errors.Is(err, io.EOF):
 		return frame, err
-	case s.domain.Canceled():
+	case s.domain.Canceled() != nil:
 		return frame, env.ErrCanceled
 	case errors.Is(err, os.ErrDeadlineExceeded):
 		return frame, env.ErrTimeout

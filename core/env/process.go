@@ -10,6 +10,8 @@ type ProcessSpec struct {
 	Program string
 	// Dir is an existing directory on the parent's disk. It becomes the child's disk.
 	Dir string
+	// Output names the file in Dir for what the child prints.
+	Output string
 	// Credential is the child's identity on the network. The parent's is never passed on.
 	Credential Credential
 }

@@ -11,6 +11,8 @@ type Tasks interface {
 	// Park waits until the task is woken or the timeout passes. It may return early, and fails
 	// only with ErrCanceled. Blocks.
 	Park(timeout time.Duration) error
+	// Canceled returns ErrCanceled if the running task is. Long work that never waits checks it.
+	Canceled() error
 	// Compute runs work, which makes no env call and touches only what the task owns, while the
 	// domain's other tasks go on. The simulator charges cost to the node's CPU. With nil work it
 	// charges for what the task has just done itself. Blocks.

@@ -48,3 +48,24 @@ const (
 	RareFullReport    = "rare.full-report"
 	RareAwaitAcks     = "rare.await-acks"
 )
+
+// YARN and MapReduce.
+const (
+	JobTrackerElected = "job.jobtracker-elected"
+	TrackerExpired    = "job.tracker-expired"
+	TrackerRestarted  = "job.tracker-restarted"
+	ContainerStarted  = "job.container-started"
+	ContainerAdopted  = "job.container-adopted"
+	ContainerKilled   = "job.container-killed"
+	AttemptFailed     = "job.attempt-failed"
+	MapSpilled        = "job.map-spilled"
+	MapDone           = "job.map-done"
+	MapOutputLost     = "job.map-output-lost"
+	Fetching          = "job.fetching"
+	FetchedToDisk     = "job.fetched-to-disk"
+	FetchFailed       = "job.fetch-failed"
+	MergedTwice       = "job.merged-twice"
+	PartWritten       = "job.part-written"
+	PartPublished     = "job.part-published"
+	OutputFinished    = "job.output-finished"
+)

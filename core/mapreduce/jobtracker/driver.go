@@ -1,0 +1,159 @@
+package jobtracker
+
+import (
+	"errors"
+	"time"
+
+	"github.com/howdah/howdah/core/env"
+	"github.com/howdah/howdah/core/mapreduce/commit"
+	"github.com/howdah/howdah/core/mapreduce/wire"
+	"github.com/howdah/howdah/core/probe"
+	"github.com/howdah/howdah/core/status"
+)
+
+// driver takes one job to its end while this member leads. It puts its master's decisions in the
+// log, and does the job's I/O.
+type driver struct {
+	tracker *JobTracker
+	reign   *reign
+	job     *job
+	id      string
+	task    env.Task
+	news    env.Signal
+}
+
+// drive starts a job's driver. It asks for no container before the grace is over.
+func (t *JobTracker) drive(j *job, grace time.Duration) {
+	d := &driver{tracker: t, reign: t.reign, job: j, id: j.status.Id}
+	d.reign.drivers[d.id] = d
+	var m *master
+	if j.status.State == wire.State_RUNNING {
+		m = d.newMaster()
+		d.reign.rm.Register(d.id, m)
+	}
+	d.task = t.env.Spawn("job", func() {
+		defer delete(d.reign.drivers, d.id)
+		if m != nil && d.runTasks(m, t.env.Now().Add(grace)) != nil {
+			return
+		}
+		d.reign.rm.Finish(d.id)
+		d.conclude()
+	})
+}
+
+func (d *driver) newMaster() *master {
+	t, j := d.tracker, d.job
+	settings, err := t.settingsOf(j.submission)
+	m := newMaster(j, settings, d.reign.rm, t.env.Probe, t.env.Log.With("job", d.id), &d.news)
+	for _, peer := range t.config.Masters {
+		m.masters = append(m.masters, &wire.Master{Name: peer.Name, Address: peer.Address})
+	}
+	if err == nil {
+		m.credential, err = t.env.Authority.IssueJob(d.id, j.status.User)
+	}
+	if err != nil {
+		m.failure = err.Error()
+	}
+	return m
+}
+
+// runTasks returns nil once the job has left the state RUNNING, and an error if the reign ends first.
+func (d *driver) runTasks(m *master, graceEnd env.Instant) error {
+	t := d.tracker
+	left := func() bool { return d.job.status.State != wire.State_RUNNING }
+	for !left() {
+		wait := graceEnd.Sub(t.env.Now())
+		if wait <= 0 {
+			if wait = env.Forever; !m.asking && m.failure == "" {
+				m.asking = true
+				m.ask()
+				d.reign.rm.Schedule()
+			}
+		}
+		err := t.env.Await(&d.news, wait, func() bool { return left() || m.hasNews() })
+		if errors.Is(err, env.ErrTimeout) {
+			continue
+		} else if err != nil {
+			return err
+		}
+		if err := d.record(m); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// record commits what the master has decided. Only then may the nodes forget the outcomes.
+func (d *driver) record(m *master) (err error) {
+	progress, ended := m.progress, m.ended
+	m.progress, m.ended = &wire.Progress{Job: d.id}, nil
+	if len(progress.Winners) > 0 || progress.FailedAttempts > 0 {
+		if _, err := d.tracker.commitProgress(d.reign.own, progress); err != nil {
+			return err
+		}
+	}
+	for _, c := range ended {
+		d.reign.rm.Release(c.node, c.id)
+	}
+	switch s := d.job.status; {
+	case s.ReducesDone == s.Reduces:
+		err = d.advance(wire.State_RUNNING, wire.State_COMMITTING, "")
+	case m.failure != "":
+		err = d.advance(wire.State_RUNNING, wire.State_FAILING, m.failure)
+	}
+	return err
+}
+
+func (d *driver) advance(from, to wire.State, diagnostic string) error {
+	_, err := d.tracker.commitAdvance(d.reign.own, &wire.Advance{Job: d.id, From: from, To: to, Diagnostic: diagnostic})
+	return err
+}
+
+// conclude publishes or removes the output, and only then says that the job is over. It gives up
+// when the reign ends, and the next leader repeats it.
+func (d *driver) conclude() {
+	t, j := d.tracker, d.job
+	spec := j.submission.GetSpec()
+	committer := commit.Renaming{
+		System: t.hdfs.OnBehalf(j.status.User, d.reign.rm.Term), Output: spec.GetOutput(), Stage: spec.GetStage(),
+		Published: func() { t.env.Probe.Hit(probe.PartPublished) },
+	}
+	for !j.status.State.Over() {
+		state := j.status.State
+		next, err := d.finishOutput(committer, state)
+		switch code := status.Of(err); {
+		case errors.Is(err, env.ErrCanceled) || code == status.Fenced:
+			return
+		case code == status.Unavailable || code == status.SessionExpired || code == status.LeaseLost:
+			t.env.Log.Warn("could not finish a job's output yet", "job", d.id, "error", err)
+			err = t.env.Sleep(t.config.Settings.NodeHeartbeat)
+		case err != nil && state == wire.State_COMMITTING:
+			err = d.advance(state, wire.State_FAILING, "could not publish the output: "+err.Error())
+		default:
+			if err != nil {
+				t.env.Log.Warn("could not remove a job's output", "job", d.id, "error", err)
+			}
+			t.env.Probe.Hit(probe.OutputFinished)
+			err = d.advance(state, next, "")
+		}
+		if err != nil {
+			return
+		}
+	}
+	t.env.Log.Info("job is over", "job", d.id, "state", j.status.State.String())
+}
+
+func (d *driver) finishOutput(committer commit.Committer, state wire.State) (wire.State, error) {
+	switch state {
+	case wire.State_COMMITTING:
+		var winners []string
+		for _, winner := range d.job.winners[d.job.status.Maps:] {
+			winners = append(winners, winner.Attempt)
+		}
+		return wire.State_SUCCEEDED, committer.Publish(winners)
+	case wire.State_KILLING:
+		return wire.State_KILLED, committer.Abort()
+	default:
+		return wire.State_FAILED, committer.Abort()
+	}
+}

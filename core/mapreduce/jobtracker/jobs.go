@@ -1,0 +1,156 @@
+package jobtracker
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/howdah/howdah/core/consensus"
+	"github.com/howdah/howdah/core/mapreduce/wire"
+	"github.com/howdah/howdah/core/rpc"
+	"github.com/howdah/howdah/core/status"
+)
+
+// keptJobs is how many jobs that are over the JobTracker remembers.
+const keptJobs = 10_000
+
+// jobs is the replicated state. It does no I/O.
+type jobs struct {
+	ids   *wire.JobIDs
+	order []*job // as submitted
+	byID  map[string]*job
+	over  int
+}
+
+// job's messages are replaced, never changed, so that a snapshot or a reply can share them.
+type job struct {
+	status     *wire.JobStatus
+	submission *wire.Submission
+	winners    []*wire.Winner // by task; nil for one that has none
+}
+
+func newJobs() *jobs { return &jobs{ids: &wire.JobIDs{}, byID: map[string]*job{}} }
+
+func (s *jobs) find(id string) (*job, error) {
+	if j := s.byID[id]; j != nil {
+		return j, nil
+	}
+	return nil, status.NotFound.Errorf("Could not find job %s", id)
+}
+
+func (s *jobs) submit(c consensus.Context, submission *wire.Submission) *job {
+	ids := &wire.JobIDs{EpochMillis: s.ids.EpochMillis, Last: s.ids.Last + 1}
+	if ids.Last == 1 {
+		ids.EpochMillis = c.UnixMillis
+	}
+	s.ids = ids
+	return s.add(&wire.Job{Submission: submission, Status: &wire.JobStatus{
+		Id: fmt.Sprintf("job_%d_%04d", ids.EpochMillis, ids.Last), Name: submission.Spec.Name, User: c.User,
+		Maps: int32(len(submission.Splits)), Reduces: submission.Spec.Reducers, Counters: &wire.Counters{}, SubmittedMillis: c.UnixMillis,
+	}})
+}
+
+func (s *jobs) add(saved *wire.Job) *job {
+	j := &job{status: saved.Status, submission: saved.Submission}
+	if j.status.State.Over() {
+		s.over++
+	} else {
+		j.winners = make([]*wire.Winner, j.status.Maps+j.status.Reduces)
+	}
+	for _, winner := range saved.Winners {
+		j.winners[winner.Task] = winner
+	}
+	s.order, s.byID[j.status.Id] = append(s.order, j), j
+	return j
+}
+
+func (j *job) edit() *wire.JobStatus {
+	j.status = j.status.CloneVT()
+	j.status.Version++
+	return j.status
+}
+
+// progress records winners. A map's can be replaced, or lost. A reduce's first is its last.
+func (s *jobs) progress(p *wire.Progress) error {
+	j, err := s.find(p.Job)
+	if err != nil || j.status.State != wire.State_RUNNING {
+		return err
+	}
+	now := j.edit()
+	now.Counters.FailedAttempts += p.FailedAttempts
+	for _, winner := range p.Winners {
+		old, done := j.winners[winner.Task], &now.MapsDone
+		if winner.Task >= now.Maps {
+			if done = &now.ReducesDone; old != nil {
+				continue
+			}
+		}
+		if j.winners[winner.Task] = nil; old != nil {
+			*done--
+			now.Counters.RerunMaps++
+			now.Counters.Add(old.Counters, -1)
+		}
+		if winner.Attempt != "" {
+			*done++
+			j.winners[winner.Task] = winner
+			now.Counters.Add(winner.Counters, 1)
+		}
+	}
+	return nil
+}
+
+// advance moves a job to another state, if it is still in the one expected.
+func (s *jobs) advance(c consensus.Context, a *wire.Advance) (*job, error) {
+	j, err := s.find(a.Job)
+	switch {
+	case err != nil || j.status.State != a.From:
+		return j, err
+	case a.To == wire.State_COMMITTING && j.status.ReducesDone < j.status.Reduces:
+		return nil, errors.New("a job cannot commit before each reduce has a winner")
+	}
+	now := j.edit()
+	if now.State = a.To; a.Diagnostic != "" {
+		now.Diagnostic = a.Diagnostic
+	}
+	if !a.To.Over() {
+		return j, nil
+	}
+	now.FinishedMillis, j.submission, j.winners = c.UnixMillis, nil, nil
+	if s.over++; s.over > keptJobs {
+		i := slices.IndexFunc(s.order, func(old *job) bool { return old.status.State.Over() && old != j })
+		delete(s.byID, s.order[i].status.Id)
+		s.order, s.over = slices.Delete(s.order, i, i+1), s.over-1
+	}
+	return j, nil
+}
+
+func (s *jobs) snapshot() func() [][]byte {
+	ids, frozen := s.ids, make([]*wire.Job, len(s.order))
+	for i, j := range s.order {
+		frozen[i] = &wire.Job{Status: j.status, Submission: j.submission}
+		frozen[i].Winners = slices.DeleteFunc(slices.Clone(j.winners), func(w *wire.Winner) bool { return w == nil })
+	}
+	return func() (records [][]byte) {
+		if ids.Last > 0 {
+			records = append(records, rpc.Encode(ids))
+		}
+		for _, j := range frozen {
+			records = append(records, rpc.Encode(j))
+		}
+		return records
+	}
+}
+
+func (s *jobs) restore(records [][]byte) error {
+	if *s = *newJobs(); len(records) == 0 {
+		return nil
+	}
+	for _, record := range records[1:] {
+		saved := &wire.Job{}
+		if err := rpc.Decode(record, saved); err != nil {
+			return err
+		}
+		s.add(saved)
+	}
+	return rpc.Decode(records[0], s.ids)
+}

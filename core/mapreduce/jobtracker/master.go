@@ -1,0 +1,284 @@
+package jobtracker
+
+import (
+	"fmt"
+	"log/slog"
+	"slices"
+
+	"github.com/howdah/howdah/core/config"
+	"github.com/howdah/howdah/core/env"
+	"github.com/howdah/howdah/core/mapreduce/wire"
+	"github.com/howdah/howdah/core/probe"
+	"github.com/howdah/howdah/core/rpc"
+	"github.com/howdah/howdah/core/topology"
+	"github.com/howdah/howdah/core/yarn"
+	"github.com/howdah/howdah/core/yarn/resourcemanager"
+	"github.com/howdah/howdah/core/yarn/scheduler"
+)
+
+const (
+	// triesPerTerm spaces out the attempt numbers of different leaders, so that no id is used twice.
+	triesPerTerm = 1000
+	// maxTries bounds a task's attempts, counting those that were lost through no fault of its own.
+	maxTries = 100
+	// avoided is how many of the nodes on which a task last went wrong it keeps away from.
+	avoided = 3
+)
+
+type taskState uint8
+
+const (
+	idle taskState = iota
+	asked
+	running
+	done
+)
+
+type task struct {
+	state           taskState
+	attempt         string          // while it runs or is done
+	output          *wire.MapOutput // of a map that is done
+	tries, failures int
+	avoid           []string
+}
+
+type containerRef struct{ node, id string }
+
+// master decides what one job runs. It does no I/O, and implements resourcemanager.Master.
+//
+// A reduce is started only while every map has its output, and gives up its container if it finds
+// one missing. So reduces can never keep a map from running.
+type master struct {
+	id         string
+	submission *wire.Submission
+	settings   *config.Settings
+	masters    []*wire.Master
+	credential env.Credential
+	rm         *resourcemanager.ResourceManager
+	probe      env.Probe
+	log        *slog.Logger
+	news       *env.Signal
+
+	maps     int
+	tasks    []task // maps, and then reduces
+	mapsDone int
+	waiting  int // reduces that are idle or asked
+	// These may be idle. Entries that are not are skipped.
+	idleMaps, idleReduces []int
+	asking                bool
+
+	// For the driver to put in the log.
+	progress *wire.Progress
+	ended    []containerRef
+	failure  string
+}
+
+func newMaster(j *job, settings *config.Settings, rm *resourcemanager.ResourceManager, p env.Probe, log *slog.Logger, news *env.Signal) *master {
+	m := &master{
+		id: j.status.Id, submission: j.submission, settings: settings, rm: rm, probe: p, log: log, news: news,
+		maps: int(j.status.Maps), tasks: make([]task, len(j.winners)), progress: &wire.Progress{Job: j.status.Id},
+	}
+	m.waiting = len(m.tasks) - m.maps
+	for i, winner := range j.winners {
+		if winner == nil {
+			m.move(i, idle)
+		} else {
+			m.tasks[i].attempt, m.tasks[i].output = winner.Attempt, winner.Output
+			m.move(i, done)
+		}
+	}
+	return m
+}
+
+func (m *master) hasNews() bool {
+	finished := m.waiting == 0 && !slices.ContainsFunc(m.tasks[m.maps:], func(t task) bool { return t.state != done })
+	return len(m.ended) > 0 || len(m.progress.Winners) > 0 || m.failure != "" || finished
+}
+
+// move changes a task's state, and keeps the counts and lists in step.
+func (m *master) move(i int, to taskState) {
+	count := func(s taskState, by int) {
+		if i < m.maps && s == done {
+			m.mapsDone += by
+		} else if i >= m.maps && s <= asked {
+			m.waiting += by
+		}
+	}
+	t := &m.tasks[i]
+	if t.state == asked && to != running {
+		m.rm.Withdraw(m.id, i)
+	}
+	count(t.state, -1)
+	count(to, 1)
+	switch t.state = to; {
+	case to == idle && i < m.maps:
+		m.idleMaps = append(m.idleMaps, i)
+	case to == idle:
+		m.idleReduces = append(m.idleReduces, i)
+	}
+}
+
+// ask requests containers for the tasks that can run. A map whose output is lost runs again only
+// if some reduce has yet to fetch it.
+func (m *master) ask() {
+	if !m.asking || m.failure != "" || m.waiting == 0 {
+		return
+	}
+	list, memory := &m.idleMaps, m.settings.MapMemory
+	if m.mapsDone == m.maps {
+		list, memory = &m.idleReduces, m.settings.ReduceMemory
+	}
+	for _, i := range *list {
+		if m.tasks[i].state != idle {
+			continue
+		}
+		ask := scheduler.Ask{Task: i, Size: scheduler.Resources{Memory: memory, Cores: 1}, Avoid: m.tasks[i].avoid}
+		if i < m.maps {
+			for _, node := range m.submission.Splits[i].Near {
+				ask.Near = append(ask.Near, node.Place())
+			}
+		}
+		m.move(i, asked)
+		m.rm.Ask(m.id, ask)
+	}
+	*list = nil
+}
+
+// Granted implements resourcemanager.Master.
+func (m *master) Granted(i int, node *yarn.Node) *yarn.Launch {
+	t := &m.tasks[i]
+	attempt := wire.Attempt{Job: m.id, Index: i, Try: m.rm.Term*triesPerTerm + uint64(t.tries)}
+	spec := &wire.TaskSpec{Job: m.id, Spec: m.submission.Spec, Node: node, Masters: m.masters}
+	if i < m.maps {
+		spec.Split = m.submission.Splits[i]
+	} else {
+		attempt.Reduce, attempt.Index = true, i-m.maps
+		spec.Partition, spec.Outputs = int32(attempt.Index), make([]*wire.MapOutput, m.maps)
+		for k := range m.maps {
+			spec.Outputs[k] = m.tasks[k].output
+		}
+	}
+	spec.Attempt = attempt.String()
+	t.attempt, t.tries = spec.Attempt, t.tries+1
+	m.move(i, running)
+	m.log.Debug("starts an attempt", "attempt", t.attempt, "tasktracker", node.Name)
+	return &yarn.Launch{Container: &yarn.Container{Id: t.attempt}, Program: wire.Program, Credential: m.credential, Request: rpc.Encode(spec)}
+}
+
+// index returns the task that an attempt belongs to.
+func (m *master) index(id string) (int, bool) {
+	attempt, ok := wire.ParseAttempt(id)
+	if !ok || attempt.Job != m.id {
+		return 0, false
+	}
+	if attempt.Reduce {
+		return m.maps + attempt.Index, m.maps+attempt.Index < len(m.tasks)
+	}
+	return attempt.Index, attempt.Index < m.maps
+}
+
+// Adopt implements resourcemanager.Master.
+func (m *master) Adopt(id string, _ *yarn.Node) bool {
+	i, ok := m.index(id)
+	if !ok || m.tasks[i].state > asked || m.failure != "" {
+		return false
+	}
+	m.move(i, idle) // which withdraws its ask
+	m.move(i, running)
+	m.tasks[i].attempt = id
+	return true
+}
+
+// Ended implements resourcemanager.Master.
+func (m *master) Ended(id string, node *yarn.Node, outcome *yarn.Outcome) {
+	defer m.news.Notify()
+	defer m.ask()
+	i, _ := m.index(id)
+	m.ended = append(m.ended, containerRef{node.Name, id})
+	result := &wire.TaskResult{Failure: outcome.GetFailure()}
+	if outcome == nil {
+		result.Failure = "its node was lost"
+	} else if err := rpc.Decode(outcome.Reply, result); err != nil {
+		result.Failure = err.Error()
+	}
+	if result.Failure == "" && result.Counters != nil {
+		m.win(i, node, result)
+		return
+	}
+	m.probe.Hit(probe.AttemptFailed)
+	m.log.Info("an attempt failed", "attempt", id, "tasktracker", node.Name, "cause", result.Failure)
+	t, limit := &m.tasks[i], m.settings.MapAttempts
+	if i >= m.maps {
+		limit = m.settings.ReduceAttempts
+	}
+	if m.progress.FailedAttempts++; outcome != nil && len(result.Lost) == 0 {
+		t.failures++
+	}
+	if t.failures >= limit || t.tries >= maxTries {
+		m.failure = fmt.Sprintf("%s failed on %s, after %d earlier attempts: %s", id, node.Name, max(t.tries, t.failures)-1, result.Failure)
+	}
+	t.shun(node.Name)
+	m.move(i, idle)
+	for _, lost := range result.Lost {
+		if k, ok := m.index(lost); ok && k < m.maps && m.tasks[k].state == done && m.tasks[k].attempt == lost {
+			m.probe.Hit(probe.FetchFailed)
+			m.loseOutput(k)
+		}
+	}
+}
+
+func (t *task) shun(node string) {
+	t.avoid = append(slices.Clone(t.avoid[max(len(t.avoid)+1-avoided, 0):]), node)
+}
+
+func (m *master) win(i int, node *yarn.Node, result *wire.TaskResult) {
+	t := &m.tasks[i]
+	m.move(i, done)
+	m.log.Debug("an attempt won", "attempt", t.attempt, "tasktracker", node.Name)
+	if t.output = result.Output; i < m.maps {
+		m.probe.Hit(probe.MapDone)
+		near := m.submission.Splits[i].Near
+		within := func(links int) bool {
+			return slices.ContainsFunc(near, func(n *yarn.Node) bool { return topology.Distance(n.Place(), node.Place()) <= links })
+		}
+		switch c := result.Counters; {
+		case within(0):
+			c.NodeLocalMaps = 1
+		case within(2):
+			c.RackLocalMaps = 1
+		default:
+			c.RemoteMaps = 1
+		}
+	}
+	m.progress.Winners = append(m.progress.Winners, &wire.Winner{Task: int32(i), Attempt: t.attempt, Output: t.output, Counters: result.Counters})
+}
+
+// NodeLost implements resourcemanager.Master.
+func (m *master) NodeLost(name string) {
+	if m.waiting == 0 {
+		return // the reduces that run may have all they need, and will say if they do not
+	}
+	for i := range m.maps {
+		if m.tasks[i].state == done && m.tasks[i].output.GetNode().GetName() == name {
+			m.probe.Hit(probe.MapOutputLost)
+			m.loseOutput(i)
+		}
+	}
+	m.ask()
+	m.news.Notify()
+}
+
+func (m *master) loseOutput(i int) {
+	if m.mapsDone == m.maps {
+		for r := m.maps; r < len(m.tasks); r++ {
+			if m.tasks[r].state == asked {
+				m.move(r, idle)
+			}
+		}
+	}
+	t := &m.tasks[i]
+	t.shun(t.output.GetNode().GetName())
+	t.output = nil
+	m.move(i, idle)
+	m.progress.Winners = append(m.progress.Winners, &wire.Winner{Task: int32(i)})
+}

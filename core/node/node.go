@@ -1,0 +1,128 @@
+// Package node builds a node's daemons from its configuration. The simulator and real hosts both
+// call it, so they run the same system.
+package node
+
+import (
+	"errors"
+
+	"github.com/howdah/howdah/core/config"
+	"github.com/howdah/howdah/core/consensus"
+	"github.com/howdah/howdah/core/env"
+	"github.com/howdah/howdah/core/hdfs"
+	"github.com/howdah/howdah/core/hdfs/datanode"
+	"github.com/howdah/howdah/core/hdfs/namenode"
+	"github.com/howdah/howdah/core/hdfs/placement"
+	"github.com/howdah/howdah/core/mapreduce"
+	"github.com/howdah/howdah/core/mapreduce/jobtracker"
+	"github.com/howdah/howdah/core/mapreduce/task"
+	"github.com/howdah/howdah/core/mapreduce/tasktracker"
+	"github.com/howdah/howdah/core/mapreduce/wire"
+	"github.com/howdah/howdah/core/topology"
+	"github.com/howdah/howdah/core/yarn"
+	"github.com/howdah/howdah/core/yarn/nodemanager"
+)
+
+// Role names a daemon. It is also the name of the daemon's service and of its folder.
+type Role string
+
+// The roles.
+const (
+	NameNode    Role = hdfs.NameNode
+	JobTracker  Role = yarn.JobTracker
+	DataNode    Role = hdfs.DataNode
+	TaskTracker Role = yarn.TaskTracker
+)
+
+// MasterRoles returns the roles of a master.
+func MasterRoles() []Role { return []Role{NameNode, JobTracker} }
+
+// WorkerRoles returns the roles of a worker that both stores and computes.
+func WorkerRoles() []Role { return []Role{DataNode, TaskTracker} }
+
+// Kind returns what a node must be to have the role, or 0 if there is no such role.
+func (r Role) Kind() env.Kind {
+	switch r {
+	case NameNode, JobTracker:
+		return env.Master
+	case DataNode, TaskTracker:
+		return env.Worker
+	}
+	return 0
+}
+
+// Config is all that a node needs to know.
+type Config struct {
+	Self      env.Peer
+	Rack      topology.Rack
+	Roles     []Role
+	Masters   topology.Masters
+	Superuser string
+	Settings  *config.Settings
+}
+
+// Principal returns who the node is.
+func (c Config) Principal() env.Principal {
+	p := env.Principal{Name: c.Self.Name}
+	for _, role := range c.Roles {
+		p.Kind |= role.Kind()
+	}
+	return p
+}
+
+// Check refuses settings that no node could run with.
+func Check(settings *config.Settings) error {
+	_, err := placement.Named(settings.Placement)
+	return errors.Join(settings.Validate(), err)
+}
+
+func (c Config) group(role Role) consensus.Config {
+	return consensus.Config{Service: string(role), Masters: c.Masters, Self: c.Self.Name, Settings: c.Settings}
+}
+
+// Format prepares a role's empty folder, which is e's disk, for a new cluster. Blocks.
+func Format(e *env.Env, c Config, role Role) error {
+	if role.Kind() != env.Master {
+		return nil
+	}
+	return consensus.Format(e, c.group(role))
+}
+
+// Daemons are a running node's masters, for tests and checks to look at. Each is set once its daemon has started.
+type Daemons struct {
+	NameNode   *namenode.NameNode
+	JobTracker *jobtracker.JobTracker
+}
+
+// Start runs the node's daemons.
+func Start(host env.Host, c Config) *Daemons {
+	d := &Daemons{}
+	for _, role := range c.Roles {
+		host.Daemon(string(role), func(e *env.Env) error { return d.run(e, c, role) })
+	}
+	return d
+}
+
+func (d *Daemons) run(e *env.Env, c Config, role Role) error {
+	switch role {
+	case NameNode:
+		policy, err := placement.Named(c.Settings.Placement)
+		if err != nil {
+			return err
+		}
+		d.NameNode = namenode.New(e, namenode.Config{Config: c.group(role), Superuser: c.Superuser, Policy: policy})
+		return d.NameNode.Run()
+	case JobTracker:
+		d.JobTracker = jobtracker.New(e, jobtracker.Config{Config: c.group(role), Superuser: c.Superuser})
+		return d.JobTracker.Run()
+	case DataNode:
+		return datanode.New(e, datanode.Config{Self: c.Self, Rack: c.Rack, Masters: c.Masters, Settings: c.Settings}).Run()
+	case TaskTracker:
+		return tasktracker.Run(e, nodemanager.Config{Self: c.Self, Rack: c.Rack, Masters: c.Masters, Settings: c.Settings})
+	}
+	return errors.New("there is no such role")
+}
+
+// Programs returns what the node's child processes may be asked to run.
+func Programs(jobs mapreduce.Catalog) map[string]env.Program {
+	return map[string]env.Program{wire.Program: task.Program(jobs.Find)}
+}

@@ -1,0 +1,31 @@
+// Package yarn is the protocol between the ResourceManager and the NodeManagers. It is not for use outside Howdah.
+package yarn
+
+import (
+	"github.com/howdah/howdah/core/consensus"
+	"github.com/howdah/howdah/core/env"
+	"github.com/howdah/howdah/core/rpc"
+	"github.com/howdah/howdah/core/topology"
+)
+
+// The services, which also name the daemons' roles and folders. The JobTracker hosts the
+// ResourceManager, and the TaskTracker a NodeManager.
+const (
+	JobTracker  = "jobtracker"
+	TaskTracker = "tasktracker"
+)
+
+var (
+	// SendHeartbeat is the only way in which orders reach a node.
+	SendHeartbeat = consensus.NewMethod[Heartbeat, Orders]("NodeHeartbeat", env.Worker)
+	// Poke asks a node for a heartbeat now, because there are orders for it.
+	Poke = rpc.NewMethod[rpc.Empty, rpc.Empty]("Poke", env.Master)
+)
+
+// Peer returns what to dial.
+func (n *Node) Peer() env.Peer { return env.Peer{Name: n.GetName(), Address: n.GetAddress()} }
+
+// Place returns where the node is.
+func (n *Node) Place() topology.Place {
+	return topology.Place{Node: n.GetName(), Rack: topology.Rack(n.GetRack())}
+}
