@@ -9,6 +9,8 @@ import (
 	"path"
 	"time"
 
+	"github.com/howdah/howdah/core/env"
+	"github.com/howdah/howdah/core/status"
 	"github.com/howdah/howdah/core/topology"
 )
 
@@ -119,4 +121,9 @@ func ReadFile(system FileSystem, name string) ([]byte, error) {
 	contents := make([]byte, r.Info().Size)
 	_, err = io.ReadFull(r, contents)
 	return contents, errors.Join(err, r.Close())
+}
+
+// Fatal reports whether an error is not about one path, so that there is no use in trying the next.
+func Fatal(err error) bool {
+	return errors.Is(err, env.ErrCanceled) || errors.Is(err, status.Unavailable)
 }

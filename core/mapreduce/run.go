@@ -49,19 +49,30 @@ type Request struct {
 
 // Status says how far a job is.
 type Status struct {
-	ID, Name string
+	ID   string `json:"id"`
+	Name string `json:"name"`
 	// State is RUNNING, COMMITTING, FAILING or KILLING, and at last SUCCEEDED, FAILED or KILLED.
-	State                                string
-	Maps, MapsDone, Reduces, ReducesDone int
-	Elapsed                              time.Duration
-	Counters                             Counters
+	State       string        `json:"state"`
+	Maps        int           `json:"maps"`
+	MapsDone    int           `json:"maps_done"`
+	Reduces     int           `json:"reduces"`
+	ReducesDone int           `json:"reduces_done"`
+	Elapsed     time.Duration `json:"-"`
+	Counters    Counters      `json:"counters"`
 }
 
 // Counters add up what a job's winning attempts did, and what went wrong on the way.
 type Counters struct {
-	InputRecords, InputBytes, Spills, ShuffledBytes, OutputBytes int64
-	NodeLocalMaps, RackLocalMaps, RemoteMaps                     int64
-	FailedAttempts, RerunMaps                                    int64
+	InputRecords   int64 `json:"input_records"`
+	InputBytes     int64 `json:"input_bytes"`
+	Spills         int64 `json:"spills"`
+	ShuffledBytes  int64 `json:"shuffled_bytes"`
+	OutputBytes    int64 `json:"output_bytes"`
+	NodeLocalMaps  int64 `json:"node_local_maps"`
+	RackLocalMaps  int64 `json:"rack_local_maps"`
+	RemoteMaps     int64 `json:"remote_maps"`
+	FailedAttempts int64 `json:"failed_attempts"`
+	RerunMaps      int64 `json:"rerun_maps"`
 }
 
 // Runner runs jobs, on a cluster or in local mode.

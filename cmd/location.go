@@ -1,0 +1,69 @@
+package cmd
+
+import (
+	"path"
+	"strings"
+
+	"github.com/howdah/howdah/core/fs"
+	"github.com/howdah/howdah/core/status"
+	"github.com/howdah/howdah/real/connect"
+)
+
+// location is a path as it was typed, and the file system that it is on.
+type location struct {
+	system fs.FileSystem
+	scheme string // such as "hdfs://", if one was typed
+	path   string
+}
+
+// locate goes by a path's scheme, if it has one.
+func locate(client *connect.Client, typed string, usual fs.FileSystem) (location, error) {
+	scheme, rest, found := strings.Cut(typed, ":")
+	switch {
+	case typed == "":
+		return location{}, status.Invalid.Errorf("Can not create a Path from an empty string")
+	case !found || !strings.HasPrefix(rest, "/") || strings.Contains(scheme, "/"):
+		return location{usual, "", typed}, nil
+	}
+	authority, name := "", rest
+	if after, ok := strings.CutPrefix(rest, "//"); ok {
+		authority, name, _ = strings.Cut(after, "/")
+		name = "/" + name
+	}
+	at := location{scheme: strings.TrimSuffix(typed, name), path: name}
+	switch scheme = strings.ToLower(scheme); {
+	case scheme != "file" && scheme != "hdfs":
+		return at, status.Invalid.Errorf("No FileSystem for scheme %q", scheme)
+	case authority != "":
+		return at, status.Invalid.Errorf("%s: write %s:///path, with no host; HOWDAH_CLUSTER names the cluster", typed, scheme)
+	case scheme == "file":
+		at.system = client.Local
+	case client.HDFS == nil:
+		return at, status.Invalid.Errorf("%s: no cluster is named; set HOWDAH_CLUSTER or HOWDAH_CREDENTIAL", typed)
+	default:
+		at.system = client.HDFS
+	}
+	return at, nil
+}
+
+// match is something that exists.
+type match struct {
+	location
+	fs.Info
+}
+
+// shown returns the path in the style in which it was typed.
+func (m match) shown() string { return m.scheme + path.Clean(m.Path) }
+
+func (l location) glob() ([]match, error) {
+	infos, err := fs.Glob(l.system, l.path)
+	return l.matches(infos), err
+}
+
+func (l location) matches(infos []fs.Info) []match {
+	matches := make([]match, len(infos))
+	for i, info := range infos {
+		matches[i] = match{location{l.system, l.scheme, info.Path}, info}
+	}
+	return matches
+}

@@ -1,0 +1,121 @@
+// Package cmd is the howdah command: its flags and what it prints. A program that calls Main has
+// every subcommand, with its own jobs beside the built-in ones.
+package cmd
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/howdah/howdah/core/config"
+	"github.com/howdah/howdah/core/mapreduce"
+	"github.com/howdah/howdah/core/mapreduce/examples"
+	"github.com/howdah/howdah/core/node"
+	"github.com/howdah/howdah/real"
+)
+
+// Exit codes.
+const (
+	exitFailed      = 1
+	exitBadInput    = 2
+	exitInterrupted = 130
+	exitHadoopUsage = 255
+)
+
+// Options add to what the command knows.
+type Options struct {
+	// Jobs can be run with "example NAME", on clusters that the same program started.
+	Jobs mapreduce.Catalog
+}
+
+// Main runs the command line and exits.
+func Main(options Options) {
+	jobs := examples.Catalog()
+	maps.Copy(jobs, options.Jobs)
+	options.Jobs = jobs
+	real.RunChild(node.Programs(jobs))
+
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+	err := newRoot(options).ExecuteContext(ctx)
+	code := exitBadInput
+	exit, coded := errors.AsType[*exitError](err)
+	switch {
+	case err == nil:
+		os.Exit(0)
+	case ctx.Err() != nil:
+		code, err = exitInterrupted, errors.New("interrupted")
+	case coded:
+		code, err = exit.code, exit.cause
+	}
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "howdah:", oneLine(err))
+	}
+	os.Exit(code)
+}
+
+func oneLine(err error) string {
+	if text := err.Error(); strings.Contains(text, "\ngoroutine ") {
+		return text // a job's panic, with its stack
+	}
+	return strings.ReplaceAll(strings.TrimSpace(err.Error()), "\n", "; ")
+}
+
+// exitError ends the program with a code. Its cause, if it has one, is printed. Any other error is bad input.
+type exitError struct {
+	code  int
+	cause error
+}
+
+func (e *exitError) Error() string { return fmt.Sprintf("exit code %d: %v", e.code, e.cause) }
+
+func failed(cause error) error { return &exitError{exitFailed, cause} }
+
+func newRoot(options Options) *cobra.Command {
+	root := group("howdah", "HDFS, MapReduce and YARN, on real hosts or in a deterministic simulator", "  howdah demo",
+		demoCommand(options), simCommand(options), clusterCommand(), nodeCommand(), dfsCommand(), exampleCommand(options))
+	root.SilenceErrors, root.SilenceUsage = true, true
+	root.SetFlagErrorFunc(func(c *cobra.Command, err error) error { return fmt.Errorf("%w (see %s --help)", err, c.CommandPath()) })
+	return root
+}
+
+// group returns a command that only holds others.
+func group(name, short, example string, commands ...*cobra.Command) *cobra.Command {
+	c := &cobra.Command{Use: name, Short: short, Example: example, Args: cobra.ArbitraryArgs, RunE: func(c *cobra.Command, args []string) error {
+		if len(args) == 0 {
+			return c.Help()
+		}
+		var names []string
+		for _, sub := range c.Commands() {
+			names = append(names, sub.Name())
+		}
+		return fmt.Errorf("%s has no command %q%s", c.CommandPath(), args[0], config.Suggest(args[0], names))
+	}}
+	c.AddCommand(commands...)
+	return c
+}
+
+// takes accepts from least to most arguments, and otherwise shows the usage.
+func takes(least, most int) cobra.PositionalArgs {
+	return func(c *cobra.Command, args []string) error {
+		if len(args) < least || len(args) > most {
+			return fmt.Errorf("wrong number of arguments; usage: %s", c.UseLine())
+		}
+		return nil
+	}
+}
+
+func printJSON[T any](c *cobra.Command, value T) error {
+	encoder := json.NewEncoder(c.OutOrStdout())
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(value)
+}

@@ -1,0 +1,43 @@
+package cmd
+
+import (
+	"os"
+	"sync/atomic"
+
+	"github.com/vbauerster/mpb/v8"
+	"github.com/vbauerster/mpb/v8/decor"
+	"golang.org/x/term"
+)
+
+// bar is a progress bar on standard error. It is nil, and does nothing, unless that is a terminal.
+type bar struct {
+	container *mpb.Progress
+	bar       *mpb.Bar
+	label     atomic.Pointer[string]
+}
+
+func newBar() *bar {
+	if !term.IsTerminal(int(os.Stderr.Fd())) {
+		return nil
+	}
+	b := &bar{container: mpb.New(mpb.WithOutput(os.Stderr), mpb.WithWidth(30))}
+	b.label.Store(new(""))
+	b.bar = b.container.AddBar(0, mpb.AppendDecorators(decor.Any(func(decor.Statistics) string { return *b.label.Load() })))
+	return b
+}
+
+func (b *bar) set(done, total int64, label string) {
+	if b != nil {
+		b.label.Store(&label)
+		b.bar.SetTotal(total, false)
+		b.bar.SetCurrent(done)
+	}
+}
+
+// remove takes the bar off the screen.
+func (b *bar) remove() {
+	if b != nil {
+		b.bar.Abort(true)
+		b.container.Wait()
+	}
+}

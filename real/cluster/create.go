@@ -1,0 +1,163 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"net"
+	"os"
+	"os/user"
+	"path/filepath"
+	"strconv"
+	"time"
+
+	"github.com/howdah/howdah/core/config"
+	"github.com/howdah/howdah/core/env"
+	"github.com/howdah/howdah/core/node"
+	"github.com/howdah/howdah/real"
+	"github.com/howdah/howdah/transport"
+)
+
+const (
+	// maxWorkers bounds the processes of a cluster on one host.
+	maxWorkers = 256
+	// A node keeps its port for good, so it is below those that the system hands to clients.
+	firstPort, lastPort = 20000, 32000
+)
+
+// Shape is how many nodes a cluster has. A zero field takes the default, or what an existing cluster has.
+type Shape struct {
+	Masters, Workers, Racks int
+}
+
+func (s Shape) check() error {
+	switch {
+	case s.Masters != 1 && s.Masters != 3 && s.Masters != 5:
+		return fmt.Errorf("a cluster has 1, 3 or 5 masters, not %d", s.Masters)
+	case s.Workers < 1 || s.Workers > maxWorkers:
+		return fmt.Errorf("a cluster on one host has from 1 to %d workers, not %d", maxWorkers, s.Workers)
+	case s.Racks < 1 || s.Racks > s.Workers:
+		return fmt.Errorf("%d workers cannot fill %d racks", s.Workers, s.Racks)
+	}
+	return nil
+}
+
+func userName() string {
+	if u, err := user.Current(); err == nil {
+		return u.Username
+	}
+	return strconv.Itoa(os.Getuid())
+}
+
+// freeAddresses returns loopback addresses that nothing listens on.
+func freeAddresses(n int) (addresses []string, err error) {
+	for _, offset := range rand.Perm(lastPort - firstPort) {
+		var socket *net.UDPConn
+		if socket, err = net.ListenUDP("udp", &net.UDPAddr{IP: net.IPv4(127, 0, 0, 1), Port: firstPort + offset}); err != nil {
+			continue
+		}
+		if addresses, err = append(addresses, socket.LocalAddr().String()), socket.Close(); len(addresses) == n {
+			return addresses, err
+		}
+	}
+	return nil, fmt.Errorf("finding free ports: %w", err)
+}
+
+func plan(shape Shape, settings *config.Settings) ([]*nodeConfig, error) {
+	addresses, err := freeAddresses(shape.Masters + shape.Workers)
+	var (
+		nodes   []*nodeConfig
+		masters []peer
+	)
+	for i, address := range addresses {
+		n := &nodeConfig{Format: format, Address: address, Superuser: userName(), Settings: settingsMap(settings)}
+		if w := i - shape.Masters; w < 0 {
+			n.Name, n.Rack, n.Roles = fmt.Sprintf("master-%d", i+1), fmt.Sprintf("/master-rack-%d", i+1), node.MasterRoles()
+			masters = append(masters, peer{n.Name, n.Address})
+		} else {
+			n.Name, n.Rack, n.Roles = fmt.Sprintf("worker-%d", w+1), fmt.Sprintf("/rack-%d", w%shape.Racks+1), node.WorkerRoles()
+		}
+		nodes = append(nodes, n)
+	}
+	for _, n := range nodes {
+		n.Masters = masters
+	}
+	return nodes, err
+}
+
+// create fills an empty folder, and empties it again if it fails.
+func create(dir string, shape Shape, settings *config.Settings) (err error) {
+	nodes, err := plan(shape, settings)
+	if err != nil {
+		return err
+	}
+	m := &manifest{Format: format}
+	defer func() {
+		if err != nil {
+			for _, name := range append(m.Nodes, authorityFile, CredentialFile) {
+				err = errors.Join(err, os.RemoveAll(filepath.Join(dir, name)))
+			}
+		}
+	}()
+	authority, err := transport.NewAuthority(time.Now())
+	if err != nil {
+		return err
+	}
+	for _, n := range nodes {
+		m.Nodes = append(m.Nodes, n.Name)
+		if err := createNode(filepath.Join(dir, n.Name), n, authority); err != nil {
+			return err
+		}
+	}
+	superuser, err := issue(authority, env.Principal{Kind: env.User, Name: nodes[0].Superuser, User: nodes[0].Superuser})
+	if err != nil {
+		return err
+	}
+	root, err := authority.PEM()
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(
+		writeFile(filepath.Join(dir, authorityFile), root),
+		writeYAML(filepath.Join(dir, CredentialFile), &credential{format, nodes[0].Masters, string(superuser)}),
+		real.SyncDir(filepath.Dir(dir)),
+	); err != nil {
+		return err
+	}
+	return writeYAML(filepath.Join(dir, clusterFile), m)
+}
+
+func issue(authority *transport.Identity, p env.Principal) ([]byte, error) {
+	id, err := authority.Issue(p, time.Now())
+	if err != nil {
+		return nil, err
+	}
+	return id.PEM()
+}
+
+func createNode(dir string, n *nodeConfig, authority *transport.Identity) error {
+	resolved, err := n.resolve()
+	if err != nil {
+		return err
+	}
+	identity, err := issue(authority, resolved.Principal())
+	if err != nil {
+		return err
+	}
+	machine, err := real.NewMachine(real.Options{})
+	if err != nil {
+		return err
+	}
+	for _, role := range n.Roles {
+		folder := filepath.Join(dir, string(role))
+		if err := os.MkdirAll(folder, 0o700); err != nil {
+			return err
+		}
+		domain, e := machine.NewDomain(string(role), folder)
+		if err := domain.Run(context.Background(), func() error { return node.Format(e, resolved, role) }); err != nil {
+			return err
+		}
+	}
+	return errors.Join(writeFile(filepath.Join(dir, identityFile), identity), writeYAML(filepath.Join(dir, nodeFile), n))
+}
