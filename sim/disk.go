@@ -6,12 +6,19 @@ package sim
 // keeps some prefix of its other changes, often none.
 
 import (
+	"errors"
 	"io/fs"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/howdah/howdah/core/env"
+)
+
+// The errors of an impaired disk.
+var (
+	ErrIO       = errors.New("input/output error")
+	ErrDiskFull = errors.New("no space left on device")
 )
 
 const (
@@ -26,6 +33,8 @@ type disk struct {
 	channel channel
 	delays  *Dice
 	losses  *Dice
+	stalled []*task
+	version uint64
 }
 
 // inode is a file or a directory.
@@ -38,6 +47,10 @@ type inode struct {
 	changes                 []change
 	// synced counts the writes or changes that are no longer listed.
 	synced int
+	// For Rot: how often the file was synced, and the lowest offset that the last time covered.
+	syncs      int
+	latestSync int64
+	rotted     bool
 }
 
 // change atomically removes one name and sets another. Either may be empty.
@@ -59,7 +72,10 @@ func newDirectory() *inode {
 
 func newDisk(n *Node, mibps int64) *disk {
 	w := n.world
-	return &disk{n, newDirectory(), channel{mibps: mibps}, w.Dice("disk-delay", n.spec.Name), w.Dice("power-loss", n.spec.Name)}
+	return &disk{
+		node: n, root: newDirectory(), channel: channel{mibps: mibps},
+		delays: w.Dice("disk-delay", n.spec.Name), losses: w.Dice("disk-loss", n.spec.Name),
+	}
 }
 
 // provide makes a daemon's folder, durably.
@@ -72,6 +88,9 @@ func (k *disk) provide(name string) {
 
 func (k *disk) lookup(name string) *inode {
 	at := k.root
+	if name == "." {
+		return at
+	}
 	for part := range strings.SplitSeq(name, "/") {
 		if at = at.entries[part]; at == nil {
 			return nil
@@ -89,17 +108,26 @@ func (i *inode) change(c change) {
 func (i *inode) pending() int { return i.synced + len(i.writes) + len(i.changes) }
 
 func (i *inode) syncUpTo(mark int) {
+	if i.synced < mark {
+		i.syncs, i.latestSync = i.syncs+1, i.seen.size()
+	}
 	for ; i.synced < mark; i.synced++ {
 		if i.entries != nil {
 			shift(&i.changes).apply(i.durableEntries)
 		} else {
-			i.durable.write(shift(&i.writes))
+			write := shift(&i.writes)
+			i.durable.write(write)
+			i.latestSync = min(i.latestSync, write.offset)
 		}
 	}
 }
 
+// forgetWrites is what a kernel does after a failed sync: it takes the pages for clean.
+func (i *inode) forgetWrites() { i.synced, i.writes = i.synced+len(i.writes), nil }
+
 func (k *disk) losePower() {
 	k.channel.free = 0
+	k.version++
 	k.rollBack(k.root)
 }
 
@@ -136,15 +164,6 @@ func (k *disk) keepPart(durable *contents, write piece) {
 	case 3:
 		durable.write(write.between(tear, write.end()))
 	}
-}
-
-// Files returns the names in a directory of the node's disk, sorted, without the run noticing.
-// The first part of dir is a daemon's name.
-func (n *Node) Files(dir string) []string {
-	if i := n.disk.lookup(dir); i != nil {
-		return env.SortedKeys(i.entries)
-	}
-	return nil
 }
 
 func pathError(op, name string, err error) error { return &fs.PathError{Op: op, Path: name, Err: err} }

@@ -23,6 +23,7 @@ type domain struct {
 	tasks     []*task
 	ready     []*task
 	children  []*domain
+	scheduled bool // it is in World.runnable
 	dead      bool
 }
 
@@ -44,7 +45,15 @@ func (n *Node) newDomain(name, dir string, principal env.Principal) *domain {
 	return d
 }
 
-// enter begins every blocking call, and returns the calling task.
+// call begins every blocking call, and returns the calling task.
+func (d *domain) call() *task {
+	if len(d.node.countdowns) > 0 && !d.dead {
+		d.node.countCall()
+	}
+	return d.enter()
+}
+
+// enter returns the running task, unless its domain has died.
 func (d *domain) enter() *task {
 	t := d.world.running
 	if t == nil || t.domain != d {
@@ -61,7 +70,7 @@ func (d *domain) spend(duration time.Duration) { d.enter().block(busy, duration)
 
 // maybeYield begins a blocking call that need not wait. Now and then it lets other tasks in anyway.
 func (d *domain) maybeYield() error {
-	t := d.enter()
+	t := d.call()
 	if len(d.ready) > 0 && d.order.IntN(2) == 1 {
 		t.block(busy, 0)
 	}
@@ -85,14 +94,18 @@ func (d *domain) kill() {
 	for _, t := range d.tasks {
 		t.makeReady()
 	}
+	d.schedule()
 	for _, child := range d.children {
 		child.kill()
 	}
 	d.node.abandonStreams(d)
 }
 
-func (d *domain) Now() env.Instant { return env.Instant(d.world.now - d.node.started) }
-func (d *domain) Wall() time.Time  { return Epoch().Add(d.world.now) }
+func (d *domain) Now() env.Instant { return env.Instant(d.node.clock.at(d.world.now) - d.node.booted) }
+
+func (d *domain) Wall() time.Time {
+	return Epoch().Add(d.node.clock.at(d.world.now) + d.node.impaired.ClockSkew)
+}
 
 func (d *domain) Spawn(name string, run func()) env.Task {
 	d.spawned++
@@ -106,9 +119,9 @@ func (d *domain) Spawn(name string, run func()) env.Task {
 func (d *domain) Current() env.Task { return d.enter() }
 
 func (d *domain) Park(timeout time.Duration) error {
-	t := d.enter()
+	t := d.call()
 	if !t.canceled {
-		t.block(parked, timeout)
+		t.block(parked, d.node.clock.span(timeout))
 	}
 	return d.Canceled()
 }
@@ -116,14 +129,16 @@ func (d *domain) Park(timeout time.Duration) error {
 // Compute takes the core that is free first. The work runs before the wait or after it, as it
 // might on a real host, so work that touches shared memory shows itself.
 func (d *domain) Compute(cost time.Duration, work func()) {
-	d.enter()
+	if d.call(); d.node.impaired.CPU > 1 {
+		d.node.strike(func(i Impairment) bool { return i.CPU > 1 })
+	}
 	early := work != nil && d.order.IntN(2) == 0
 	if early {
 		work()
 	}
 	cores := d.node.cores
 	core := &cores[slices.Index(cores, slices.Min(cores))]
-	*core = max(*core, d.world.now) + cost*time.Duration(d.node.slowdown.CPU)
+	*core = max(*core, d.world.now) + cost*time.Duration(d.node.impaired.CPU)
 	d.spend(*core - d.world.now)
 	if work != nil && !early {
 		work()

@@ -2,6 +2,8 @@ package sim
 
 import (
 	"bytes"
+	"cmp"
+	"errors"
 	"io"
 	"io/fs"
 	"path"
@@ -18,21 +20,37 @@ type folder struct {
 	dir    string
 }
 
-func (f *folder) wait(op, name string, latency time.Duration, bytes int64) {
-	f.domain.enter()
-	node := f.domain.node
-	k, now := node.disk, node.world.now
-	delay := k.delays.latency(latency * time.Duration(node.slowdown.Disk))
+// wait spends a call's time, and decides whether it fails.
+func (f *folder) wait(op, name string, latency time.Duration, bytes int64) error {
+	t, node := f.domain.call(), f.domain.node
+	k, impaired := node.disk, &node.impaired
+	for impaired.DiskStalled {
+		node.strike(func(i Impairment) bool { return i.DiskStalled })
+		k.stalled = append(k.stalled, t)
+		t.block(busy, env.Forever)
+	}
+	now := node.world.now
+	delay := k.delays.latency(latency * time.Duration(impaired.Disk))
 	if bytes > 0 {
-		delay += k.channel.carry(now, bytes, node.slowdown.Disk) - now
+		delay += k.channel.carry(now, bytes, impaired.Disk) - now
 	}
 	f.domain.spend(delay)
 	node.world.record(DiskUsed, node, op, xxh3.HashString(name)+uint64(bytes))
+	failed := impaired.DiskErrorPercent > 0 && k.losses.IntN(100) < impaired.DiskErrorPercent
+	full := impaired.DiskFull && (op == "write" || op == "create" || op == "mkdir")
+	node.strike(func(i Impairment) bool { return i.Disk > 1 || failed && i.DiskErrorPercent > 0 || full && i.DiskFull })
+	switch {
+	case failed:
+		return pathError(op, name, ErrIO)
+	case full:
+		return pathError(op, name, ErrDiskFull)
+	}
+	return nil
 }
 
 // locate waits for the disk and returns the directory that holds name, and what it holds there.
 func (f *folder) locate(op, name string) (parent *inode, base string, found *inode, err error) {
-	f.wait(op, name, callLatency, 0)
+	failure := f.wait(op, name, callLatency, 0)
 	if !fs.ValidPath(name) {
 		return nil, "", nil, pathError(op, name, fs.ErrInvalid)
 	}
@@ -41,9 +59,12 @@ func (f *folder) locate(op, name string) (parent *inode, base string, found *ino
 		parent = k.lookup(path.Dir(full))
 	}
 	if parent == nil || parent.entries == nil {
-		return nil, "", nil, pathError(op, name, fs.ErrNotExist)
+		return nil, "", nil, cmp.Or(failure, pathError(op, name, fs.ErrNotExist))
 	}
-	return parent, path.Base(full), parent.entries[path.Base(full)], nil
+	if found = parent.entries[path.Base(full)]; found != nil && errors.Is(failure, ErrDiskFull) {
+		failure = nil // that the name is taken is found out first
+	}
+	return parent, path.Base(full), found, failure
 }
 
 // find is locate for something that must exist and be of the given kind.
@@ -67,7 +88,7 @@ func (f *folder) add(op, name string, fresh *inode) error {
 	if found != nil {
 		return pathError(op, name, fs.ErrExist)
 	}
-	parent.change(change{set: base, to: fresh})
+	f.change(parent, change{set: base, to: fresh})
 	return nil
 }
 
@@ -105,15 +126,23 @@ func (f *folder) Rename(from, to string) error {
 	if path.Dir(from) != path.Dir(to) {
 		return pathError("rename", to, fs.ErrInvalid)
 	}
-	parent.change(change{remove: path.Base(from), set: path.Base(to), to: found})
+	f.change(parent, change{remove: path.Base(from), set: path.Base(to), to: found})
 	return nil
 }
 
 func (f *folder) Remove(name string) error {
-	if parent, base, found, _ := f.locate("remove", name); found != nil {
-		parent.change(change{remove: base})
+	parent, base, found, err := f.locate("remove", name)
+	if err == nil && found != nil {
+		f.change(parent, change{remove: base})
+	} else if errors.Is(err, fs.ErrNotExist) {
+		return nil
 	}
-	return nil
+	return err
+}
+
+func (f *folder) change(parent *inode, c change) {
+	parent.change(c)
+	f.domain.node.disk.version++
 }
 
 func (f *folder) SyncDir(dir string) error {
@@ -137,8 +166,7 @@ func (f *file) use(op string, latency time.Duration, bytes int64) (*inode, error
 	if i == nil {
 		return nil, pathError(op, f.name, fs.ErrClosed)
 	}
-	f.folder.wait(op, f.name, latency, bytes)
-	return i, nil
+	return i, f.folder.wait(op, f.name, latency, bytes)
 }
 
 func (f *file) ReadPayload(offset, n int64) (env.Payload, error) {
@@ -200,6 +228,8 @@ func (f *file) Sync() error {
 	i, err := f.use("sync", syncLatency, 0)
 	if err == nil {
 		i.syncUpTo(mark)
+	} else if errors.Is(err, ErrIO) {
+		i.forgetWrites()
 	}
 	return err
 }

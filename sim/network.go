@@ -20,6 +20,8 @@ const (
 	crossRackLatency = 250 * time.Microsecond
 	// retransmitDelay bounds how long a stalled stream takes to notice that the way is clear.
 	retransmitDelay = 500 * time.Millisecond
+	// firstRetransmit is how long a lost packet waits to be sent again. The wait doubles each time.
+	firstRetransmit = 30 * time.Millisecond
 )
 
 // network implements env.Network for one domain.
@@ -71,13 +73,13 @@ func (n network) Dial(to env.Peer, service string, lane env.Lane, _ time.Duratio
 
 // transit returns when n bytes that leave now reach the other node. Only bulk data queues.
 func (n *Node) transit(to *Node, lane env.Lane, bytes int64) time.Duration {
-	now, slowdown := n.world.now, max(n.slowdown.Network, to.slowdown.Network)
+	now, slowdown := n.world.now, max(n.impaired.Network, to.impaired.Network)
 	if n == to {
 		return now + n.delays.latency(sameNodeLatency)
 	}
 	latency, through := sameRackLatency, now+env.Cost(bytes*int64(slowdown), n.out.mibps)
 	if lane == env.Bulk {
-		through = max(n.out.carry(now, bytes, n.slowdown.Network), to.in.carry(now, bytes, to.slowdown.Network))
+		through = max(n.out.carry(now, bytes, n.impaired.Network), to.in.carry(now, bytes, to.impaired.Network))
 	}
 	if n.rack != to.rack {
 		latency = crossRackLatency
@@ -85,7 +87,41 @@ func (n *Node) transit(to *Node, lane env.Lane, bytes int64) time.Duration {
 			through = max(through, n.rack.out.carry(now, bytes, 1), to.rack.in.carry(now, bytes, 1))
 		}
 	}
-	return through + n.delays.latency(latency*time.Duration(slowdown))
+	return through + n.delays.latency(latency*time.Duration(slowdown)) + n.hindrance(bytes) + to.hindrance(bytes)
+}
+
+// hindrance returns the time that the node's impairments add to a packet.
+func (n *Node) hindrance(bytes int64) time.Duration {
+	if len(n.impairments) == 0 {
+		return 0
+	}
+	all, now := &n.impaired, n.world.now
+	extra := all.Delay
+	if all.BytesPerSecond > 0 {
+		n.throttled = max(n.throttled, now) + time.Duration(bytes*1000/all.BytesPerSecond)*time.Millisecond +
+			time.Duration(bytes*1000%all.BytesPerSecond)*time.Millisecond/time.Duration(all.BytesPerSecond)
+		extra += n.throttled - now
+	}
+	lost := false
+	for wait := firstRetransmit; wait < env.IdleTimeout && all.LossPercent > 0 && n.delays.IntN(100) < all.LossPercent; wait *= 2 {
+		extra, lost = extra+wait, true
+	}
+	n.strike(func(i Impairment) bool {
+		return i.Network > 1 || i.Delay > 0 || i.BytesPerSecond > 0 || lost && i.LossPercent > 0
+	})
+	return extra
+}
+
+// Reset breaks the node's streams to other nodes, and returns how many there were.
+func (n *Node) Reset() (broken int) {
+	n.world.record(Faulted, n, "reset", 0)
+	for _, s := range slices.Clone(n.streams) {
+		if s.peer.node != n && !s.silent() {
+			s.breakBoth()
+			broken++
+		}
+	}
+	return broken
 }
 
 // cut stops packets from one set of nodes to another. The sets are indexed by node.

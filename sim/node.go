@@ -29,26 +29,27 @@ type Hardware struct {
 	UplinkMiBps  int64 // 4,800 each way; the first node of a rack decides
 }
 
-// Slowdown says how many times slower each part of a node is. Zero means unchanged.
-type Slowdown struct {
-	CPU, Disk, Network int
-}
-
 // Node is a simulated machine.
 type Node struct {
-	world    *World
-	spec     NodeSpec
-	index    int
-	rack     *rack
-	up       bool
-	started  time.Duration
-	domains  []*domain
-	lives    map[string]int // how often each domain was made
-	slowdown Slowdown
+	world   *World
+	spec    NodeSpec
+	index   int
+	rack    *rack
+	up      bool
+	pauses  int
+	booted  time.Duration // by its own clock
+	clock   clock
+	domains []*domain
+	lives   map[string]int // how often each domain was made
+
+	impairments []*impairment
+	impaired    Impairment // all of them together
+	countdowns  []*countdown
 
 	cores     []time.Duration // when each is next free
 	disk      *disk
 	in, out   channel
+	throttled time.Duration // when a link whose bandwidth is limited is next free
 	delays    *Dice
 	listeners map[string]*listener
 	streams   []*stream // this node's ends, until they close or break
@@ -68,9 +69,10 @@ func (w *World) AddNode(spec NodeSpec) *Node {
 	nic := channel{mibps: cmp.Or(hardware.NetworkMiBps, 1200)}
 	n := &Node{
 		world: w, spec: spec, index: len(w.nodes), rack: w.racks[spec.Rack], lives: map[string]int{},
-		slowdown: Slowdown{1, 1, 1}, cores: make([]time.Duration, cmp.Or(hardware.Cores, 4)),
+		clock: clock{100, w.now, w.now}, cores: make([]time.Duration, cmp.Or(hardware.Cores, 4)),
 		in: nic, out: nic, delays: w.Dice("delay", spec.Name), listeners: map[string]*listener{},
 	}
+	n.recompute()
 	n.disk = newDisk(n, cmp.Or(hardware.DiskMiBps, 500))
 	w.nodes, w.byName[spec.Name] = append(w.nodes, n), n
 	n.Start()
@@ -94,7 +96,7 @@ func (n *Node) Start() {
 	if n.up {
 		return
 	}
-	n.up, n.started = true, n.world.now
+	n.up, n.booted = true, n.clock.at(n.world.now)
 	n.world.record(Faulted, n, "start", 0)
 	n.resetOldStreams()
 	if n.spec.Boot != nil {
@@ -102,15 +104,19 @@ func (n *Node) Start() {
 	}
 }
 
-// Daemon implements env.Host. An error from main fails the run.
-func (n *Node) Daemon(name string, main func(*env.Env) error) {
+// Daemon implements env.Host. An error from main goes to Options.Exit.
+func (n *Node) Daemon(name string, main func(*env.Env) error) { n.Run(name, main) }
+
+// Run is Daemon for one that can be killed by itself.
+func (n *Node) Run(name string, main func(*env.Env) error) (kill func()) {
 	n.disk.provide(name)
 	d := n.newDomain(name, name, n.spec.Principal)
 	d.Spawn("main", func() {
 		if err := main(d.env); err != nil && !d.dead {
-			n.world.Fail(fmt.Errorf("%s: %w", d.name, err))
+			n.world.options.Exit(n, fmt.Errorf("%s: %w", d.name, err))
 		}
 	})
+	return d.kill
 }
 
 // Crash kills the node's processes, as kill -9 does. Writes that were not synced survive, and
@@ -125,6 +131,42 @@ func (n *Node) Crash() {
 		d.kill()
 	}
 	clear(n.cores)
+	n.disk.stalled = nil
+}
+
+// Pause stops the node's tasks until resume is called, as SIGSTOP does. Its clock goes on, and it
+// answers nothing, so its streams break if the pause is long.
+func (n *Node) Pause() (resume func()) {
+	n.pauses++
+	n.world.record(Faulted, n, "pause", 0)
+	heal := n.world.Isolate(n)
+	return func() {
+		heal()
+		n.pauses--
+		for _, d := range n.domains {
+			d.schedule()
+		}
+	}
+}
+
+type countdown struct {
+	calls int
+	fire  func()
+}
+
+// AfterCalls calls fire as one of the node's tasks begins the given number of blocking env calls
+// from now, before the call has any effect. It may crash the node.
+func (n *Node) AfterCalls(calls int, fire func()) {
+	n.countdowns = append(n.countdowns, &countdown{calls, fire})
+}
+
+func (n *Node) countCall() {
+	for _, c := range slices.Clone(n.countdowns) {
+		if c.calls--; c.calls <= 0 {
+			n.countdowns = slices.DeleteFunc(n.countdowns, func(other *countdown) bool { return other == c })
+			c.fire()
+		}
+	}
 }
 
 // PowerOff crashes the node and undoes some or all of what its disk had not synced.
@@ -132,15 +174,6 @@ func (n *Node) PowerOff() {
 	n.Crash()
 	n.world.record(Faulted, n, "power-off", 0)
 	n.disk.losePower()
-}
-
-// Slow slows the node, on top of any other slowdown, until restore is called.
-func (n *Node) Slow(by Slowdown) (restore func()) {
-	cpu, disk, network := max(by.CPU, 1), max(by.Disk, 1), max(by.Network, 1)
-	s := &n.slowdown
-	s.CPU, s.Disk, s.Network = s.CPU*cpu, s.Disk*disk, s.Network*network
-	n.world.record(Faulted, n, "slow", 0)
-	return func() { s.CPU, s.Disk, s.Network = s.CPU/cpu, s.Disk/disk, s.Network/network }
 }
 
 // channel is a link or a disk. It serves transfers one after another, so flows share it packet by packet.

@@ -41,6 +41,7 @@ type stream struct {
 
 	flying []packet // on their way to this end, in order
 	inbox  []env.Frame
+	held   int   // frames that were taken out of flying for a while
 	unread int64 // bytes in flying and inbox
 
 	lost, closed, peerClosed, broken bool // lost: it was dialed while the node was down
@@ -74,14 +75,18 @@ func (s *stream) Send(frame env.Frame, timeout time.Duration) error {
 	if over() {
 		return env.ErrBroken
 	}
-	s.transmit(packet{frame: frame})
+	if !s.intercept(frame) {
+		s.transmit(packet{frame: frame})
+	}
 	return nil
 }
 
 func (s *stream) Recv(timeout time.Duration) (env.Frame, error) {
 	err := s.domain.maybeYield()
 	if err == nil {
-		err = s.domain.env.Await(&s.changed, timeout, func() bool { return len(s.inbox) > 0 || s.closed || s.peerClosed || s.broken })
+		err = s.domain.env.Await(&s.changed, timeout, func() bool {
+			return len(s.inbox) > 0 || s.closed || s.broken || s.peerClosed && s.held+len(s.flying) == 0
+		})
 	}
 	switch {
 	case err != nil:
@@ -139,6 +144,10 @@ func (s *stream) receive() {
 	for len(s.flying) > 0 && s.flying[0].arrival <= w.now && !s.closed && !s.broken && !s.silent() && w.reaches(s.peer.node, s.node) {
 		if s.flying[0].kind == openPacket && !w.reaches(s.node, s.peer.node) {
 			return // a handshake needs both ways
+		}
+		if sender := s.peer.node; sender.impaired.Silent && sender != s.node {
+			sender.strike(func(i Impairment) bool { return i.Silent })
+			return
 		}
 		switch p := shift(&s.flying); p.kind {
 		case openPacket:

@@ -3,7 +3,6 @@ package sim
 import (
 	"fmt"
 	"iter"
-	"runtime/debug"
 	"slices"
 	"time"
 
@@ -70,11 +69,16 @@ func (w *World) runTask() bool {
 		return false
 	}
 	d := w.runnable[n-1]
+	paused := d.node.pauses > 0 && !d.dead
+	if paused || len(d.ready) == 1 {
+		w.runnable, d.scheduled = w.runnable[:n-1], false
+	}
+	if paused {
+		return true
+	}
 	i := d.order.IntN(len(d.ready))
 	t := d.ready[i]
-	if d.ready = slices.Delete(d.ready, i, i+1); len(d.ready) == 0 {
-		w.runnable = w.runnable[:n-1]
-	}
+	d.ready = slices.Delete(d.ready, i, i+1)
 	if t.coroutine == nil {
 		t.coroutine = w.takeCoroutine()
 		t.coroutine.task = t
@@ -92,7 +96,7 @@ func (t *task) main() {
 	d := t.domain
 	defer func() {
 		if r := recover(); r != nil && !d.dead {
-			d.world.Fail(&PanicError{d.name + "/" + t.name, fmt.Sprint(r), debug.Stack()})
+			d.world.Fail(&PanicError{d.name + "/" + t.name, fmt.Sprint(r), callers()})
 		}
 		t.state, t.run = ended, nil
 		last := d.tasks[len(d.tasks)-1]
@@ -117,8 +121,13 @@ func (t *task) makeReady() {
 func (t *task) enqueue() {
 	d := t.domain
 	t.state = ready
-	if d.ready = append(d.ready, t); len(d.ready) == 1 {
-		d.world.runnable = append(d.world.runnable, d)
+	d.ready = append(d.ready, t)
+	d.schedule()
+}
+
+func (d *domain) schedule() {
+	if !d.scheduled && len(d.ready) > 0 {
+		d.scheduled, d.world.runnable = true, append(d.world.runnable, d)
 	}
 }
 
@@ -129,7 +138,9 @@ func (t *task) block(state taskState, timeout time.Duration) {
 	if at := w.after(timeout); at < env.Forever/2 {
 		w.timers.add(&t.alarm, at)
 	}
-	t.coroutine.yield(struct{}{})
+	for t.coroutine.yield(struct{}{}); w.inspect != nil; t.coroutine.yield(struct{}{}) {
+		w.inspect()
+	}
 	if t.domain.dead {
 		panic(killed{})
 	}
@@ -147,7 +158,7 @@ func (t *task) Cancel() {
 }
 
 func (t *task) Join() {
-	if self := t.domain.enter(); t.state != ended {
+	if self := t.domain.call(); t.state != ended {
 		t.joiners = append(t.joiners, self)
 		self.block(busy, env.Forever)
 	}

@@ -17,8 +17,12 @@ import (
 // Errors of Run.
 var (
 	ErrTimeUp = errors.New("the simulated time ran out")
+	ErrStuck  = errors.New("the tasks go on and on while no time passes")
 	ErrIdle   = errors.New("every task waits for something that will never happen")
 )
+
+// maxStepsAtOnce is how many steps at one instant are taken for an endless loop.
+const maxStepsAtOnce = 10_000_000
 
 // Options configure a World. Trace and Log do not affect what happens.
 type Options struct {
@@ -31,6 +35,10 @@ type Options struct {
 	Trace func(Event)
 	// Probe sees every probe that a node hits. It may inject faults.
 	Probe func(node *Node, name string)
+	// Intercept sees every call and reply as it is sent. It may inject faults.
+	Intercept func(Call) Fate
+	// Exit hears of a daemon's error. By default that fails the run.
+	Exit func(node *Node, err error)
 	// Log receives the nodes' logs, stamped with virtual time and a "node" attribute.
 	Log slog.Handler
 }
@@ -44,6 +52,7 @@ type World struct {
 	running  *task
 	idle     []*coroutine
 	failure  error
+	inspect  func() // what a task that is resumed only to be looked at must run
 
 	nodes    []*Node
 	byName   map[string]*Node
@@ -61,11 +70,15 @@ func New(options Options) *World {
 	if options.Chooser == nil {
 		options.Chooser = Seeded(options.Seed)
 	}
-	return &World{
+	w := &World{
 		options: options,
 		byName:  map[string]*Node{}, racks: map[string]*rack{}, programs: map[string]env.Program{},
 		switches: map[string]*Dice{},
 	}
+	if options.Exit == nil {
+		w.options.Exit = func(_ *Node, err error) { w.Fail(err) }
+	}
+	return w
 }
 
 // Now returns the virtual time since the world began.
@@ -103,7 +116,10 @@ func (w *World) Fail(err error) {
 // panics, a daemon returns an error, Fail is called, nothing more can happen, or limit passes.
 func (w *World) Run(limit time.Duration, done func() bool) error {
 	deadline := w.after(limit)
-	for w.failure == nil && !done() {
+	for steps := 0; w.failure == nil && !done(); steps++ {
+		if steps > maxStepsAtOnce {
+			return ErrStuck
+		}
 		if w.runTask() {
 			continue
 		}
@@ -116,7 +132,9 @@ func (w *World) Run(limit time.Duration, done func() bool) error {
 			return ErrTimeUp
 		}
 		w.timers.remove(next)
-		w.now = next.at
+		if next.at > w.now {
+			w.now, steps = next.at, 0
+		}
 		next.fire()
 	}
 	return w.failure
@@ -132,7 +150,7 @@ func (w *World) RunFor(d time.Duration) error {
 // Close ends every task and frees its stack. It changes neither the hash nor the count of events.
 func (w *World) Close() {
 	events, hash := w.events, w.hash
-	w.options.Trace, w.options.Probe = nil, nil
+	w.options.Trace, w.options.Probe, w.options.Intercept = nil, nil, nil
 	for _, node := range w.nodes {
 		node.Crash()
 	}
@@ -149,7 +167,8 @@ func (w *World) Close() {
 type PanicError struct {
 	Task  string // node/domain/task
 	Value string
-	Stack []byte
+	// Stack is where it happened, innermost first.
+	Stack []string
 }
 
 func (p *PanicError) Error() string { return fmt.Sprintf("panic in %s: %s", p.Task, p.Value) }

@@ -158,8 +158,5 @@ func (n *Node) step(m *raftpb.Message) {
 	n.work.Notify()
 }
 
-// Applied returns the index of the last entry applied here.
-func (n *Node) Applied() uint64 { return n.applied }
-
 // Leads reports whether this member leads, as far as it knows.
 func (n *Node) Leads() bool { return n.reign != nil && n.reign.serving }

@@ -37,6 +37,9 @@ type Frame struct {
 	Head  []byte
 	// Body holds at most 255 payloads.
 	Body []Payload
+	// Loose says that the protocol survives this frame being lost or overtaken, as a call or a
+	// reply does. No network does that within a stream, but the simulator may.
+	Loose bool
 }
 
 // Len returns the number of bytes that the frame carries.

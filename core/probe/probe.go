@@ -43,6 +43,9 @@ const (
 	ReplicaSynced     = "hdfs.replica-synced"
 	ReplicaFinalized  = "hdfs.replica-finalized"
 	ReplicaCorrupt    = "hdfs.replica-corrupt"
+	SyncFailed        = "hdfs.sync-failed"
+	WriteFailed       = "hdfs.write-failed"
+	DiskFailed        = "hdfs.disk-failed"
 	FileClosed        = "hdfs.file-closed"
 	ReadFailedOver    = "hdfs.read-failed-over"
 	RareFullReport    = "rare.full-report"
@@ -69,3 +72,17 @@ const (
 	PartPublished     = "job.part-published"
 	OutputFinished    = "job.output-finished"
 )
+
+// All returns every probe's name.
+func All() []string {
+	return []string{
+		LogUnsynced, TornLogTail, LogLost, MemberReplaced, LeaderDiskStuck, SnapshotTaken, SnapshotInstalling,
+		DeposedMidCommit, DeposedMidRead, SessionExpired, CallRepeated, CallFenced, RareReplyLost, NameNodeElected,
+		SafeModeRead, DataNodeDead, CopyOrdered, ExcessTrimmed, TrimDeferred, BadReplicaDeleted, OldOrdersRefused,
+		CloseAwaitsCopy, LeaseExpired, BlockSealed, BlockAdded, BlockAbandoned, PacketReceived, PipelineResumed, NodeEjected,
+		ResumeTooShort, WriterInterrupted, OldStampRefused, ReplicaSynced, ReplicaFinalized, ReplicaCorrupt, SyncFailed,
+		WriteFailed, DiskFailed, FileClosed, ReadFailedOver, RareFullReport, RareAwaitAcks, JobTrackerElected, TrackerExpired,
+		TrackerRestarted, ContainerStarted, ContainerAdopted, ContainerKilled, AttemptFailed, MapSpilled, MapDone,
+		MapOutputLost, Fetching, FetchedToDisk, FetchFailed, MergedTwice, PartWritten, PartPublished, OutputFinished,
+	}
+}

@@ -55,7 +55,7 @@ func (c *Client) exchange(to env.Peer, method string, request Message, deadline 
 	id, heard, pending := l.lastID, l.heard, &call{}
 	l.calls[id] = pending
 	defer delete(l.calls, id)
-	if err := l.stream.Send(env.Frame{Label: method, Head: encodeHead(id, request, nil)}, deadline.Sub(c.env.Now())); err != nil {
+	if err := l.stream.Send(env.Frame{Label: method, Head: encodeHead(id, request, nil), Loose: true}, deadline.Sub(c.env.Now())); err != nil {
 		c.drop(to, l, env.ErrBroken)
 		return nil, err
 	}

@@ -102,7 +102,7 @@ func (s *Server) admit(caller env.Principal, method string) (handler, error) {
 }
 
 func reply(stream env.Stream, request env.Frame, result Message, err error) {
-	frame := env.Frame{Label: request.Label, Head: encodeHead(callID(request.Head), result, err)}
+	frame := env.Frame{Label: request.Label, Head: encodeHead(callID(request.Head), result, err), Loose: callID(request.Head) != 0}
 	if stream.Send(frame, replyTimeout) != nil {
 		stream.Close()
 	}

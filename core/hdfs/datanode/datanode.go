@@ -11,6 +11,7 @@ import (
 	"github.com/howdah/howdah/core/config"
 	"github.com/howdah/howdah/core/env"
 	"github.com/howdah/howdah/core/hdfs"
+	"github.com/howdah/howdah/core/probe"
 	"github.com/howdah/howdah/core/rpc"
 	"github.com/howdah/howdah/core/status"
 	"github.com/howdah/howdah/core/topology"
@@ -21,6 +22,9 @@ const (
 	versionFile   = "VERSION"
 	versionPrefix = "howdah datanode 1\npool "
 )
+
+// diskChecks is how many checks in a row a disk must fail to count as broken.
+const diskChecks = 3
 
 // Config configures a DataNode.
 type Config struct {
@@ -73,6 +77,7 @@ func (d *DataNode) Run() error {
 	hdfs.Seal.Handle(server, d.seal)
 	d.spawn("accept", server.Serve)
 	d.spawn("scan", d.scanForever)
+	d.spawn("watch-disk", d.watchDisk)
 	client := rpc.NewClient(d.env, hdfs.NameNode)
 	for _, master := range d.config.Masters {
 		r := &reporter{node: d, client: client, master: master}
@@ -131,9 +136,30 @@ func (d *DataNode) authorize(token []byte, access hdfs.Access, block *hdfs.Block
 	return d.tokenKey.Check(token, access, block)
 }
 
+// watchDisk stops the node if its disk can no longer be read, so that its blocks are copied
+// elsewhere. A disk that is only full, or read-only, goes on serving what it has.
+func (d *DataNode) watchDisk() error {
+	for failures := 0; ; {
+		pause := d.settings.DeadAfter / 2
+		if failures > 0 {
+			pause = d.settings.Heartbeat
+		}
+		if err := d.env.Sleep(pause); err != nil {
+			return err
+		}
+		if _, err := env.ReadFile(d.env.Disk, versionFile); err == nil || !d.poolSaved {
+			failures = 0
+		} else if failures++; failures == diskChecks {
+			d.env.Probe.Hit(probe.DiskFailed)
+			return fmt.Errorf("the disk has failed: %w", err)
+		}
+	}
+}
+
 // wrote notes the outcome of writing to the disk, and returns it.
 func (d *DataNode) wrote(err error) error {
 	if _, fromDisk := errors.AsType[*fs.PathError](err); fromDisk {
+		d.env.Probe.Hit(probe.WriteFailed)
 		d.env.Log.Warn("could not write", "error", err)
 		d.unwritableUntil = d.env.Now().Add(d.settings.StaleAfter)
 	}

@@ -128,6 +128,12 @@ func (s *store) rename(to Replica) error {
 func (s *store) finalize(file *replicaFile, name string, r Replica) error {
 	r.State = hdfs.ReplicaState_FINAL
 	if err := file.Sync(); err != nil {
+		// The kernel may have dropped the pages' writes, and would let a second sync succeed.
+		s.env.Probe.Hit(probe.SyncFailed)
+		if old := s.replicas[r.ID]; old.file == name && old.State == hdfs.ReplicaState_WRITING {
+			s.set(stored{Replica: Replica{ID: r.ID}})
+			err = errors.Join(err, s.env.Disk.Remove(name))
+		}
 		return err
 	}
 	s.env.Probe.Hit(probe.ReplicaSynced)

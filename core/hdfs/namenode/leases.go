@@ -80,7 +80,7 @@ func (n *NameNode) recoverLease(own *consensus.Call, file hdfs.InodeID) error {
 		host := n.blocks.Host(pipeline[i])
 		sealed, err := hdfs.Seal.Call(n.dataNodes, host.Peer(), seal, n.config.Settings.DataTimeout)
 		switch {
-		case errors.Is(err, status.NotFound):
+		case errors.Is(err, status.NotFound), err != nil && n.blocks.Dead(host.Name):
 		case err != nil:
 			unanswered = err
 		case sealed.Length > result.Last.Length:
@@ -93,7 +93,7 @@ func (n *NameNode) recoverLease(own *consensus.Call, file hdfs.InodeID) error {
 		return err
 	}
 	if result.Last.Length == 0 && unanswered != nil {
-		return unanswered // that node may have the only bytes
+		return unanswered // that node may have the only bytes, and may yet answer
 	}
 	n.env.Probe.Hit(probe.BlockSealed)
 	_, err = n.commit.finishRecovery(own, result)

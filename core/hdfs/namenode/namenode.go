@@ -81,6 +81,12 @@ func (n *NameNode) Run() error { return n.group.Run() }
 // Group returns the member's part in its raft group.
 func (n *NameNode) Group() *consensus.Node { return n.group }
 
+// View lists the files. It changes nothing.
+func (n *NameNode) View() hdfs.NamespaceView { return n.ns.View() }
+
+// Live returns the DataNodes that this member has heard from lately.
+func (n *NameNode) Live() []string { return n.blocks.Live() }
+
 // Snapshot implements consensus.Machine.
 func (n *NameNode) Snapshot() func() [][]byte { return n.ns.Snapshot() }
 

@@ -66,7 +66,7 @@ func (p Preparer) Prepare(r mapreduce.Request) (*wire.Submission, error) {
 		total += file.Size
 	}
 	if spec.Reducers = int32(r.Reducers); r.Reducers == 0 {
-		spec.Reducers = int32(min(max((total+bytesPerReducer-1)/bytesPerReducer, 1), wire.MaxReducers))
+		spec.Reducers = int32(min(max((total+bytesPerReducer/2)/bytesPerReducer, 1), wire.MaxReducers))
 	}
 	limit := p.Settings.MaxSplit
 	if p.Cores > 0 {

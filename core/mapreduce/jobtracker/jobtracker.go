@@ -88,6 +88,14 @@ func (t *JobTracker) Run() error { return t.group.Run() }
 // Group returns the member's part in its raft group.
 func (t *JobTracker) Group() *consensus.Node { return t.group }
 
+// View lists the jobs. It changes nothing, and the caller must not.
+func (t *JobTracker) View() (jobs []*wire.JobStatus) {
+	for _, j := range t.jobs.order {
+		jobs = append(jobs, j.status)
+	}
+	return jobs
+}
+
 // Snapshot implements consensus.Machine.
 func (t *JobTracker) Snapshot() func() [][]byte { return t.jobs.snapshot() }
 

@@ -47,8 +47,10 @@ func (nm *NodeManager) childFor(launch *yarn.Launch) (*child, error) {
 		_ = nm.kill(nm.takeIdle(nm.idle[0].app)) // it had no work, so nobody needs to know how it ended
 	}
 	dir := AppsDir + "/" + app
-	if err := nm.env.Disk.Mkdir(dir); err != nil && !errors.Is(err, fs.ErrExist) {
-		return nil, err
+	for _, name := range []string{AppsDir, dir} {
+		if err := nm.env.Disk.Mkdir(name); err != nil && !errors.Is(err, fs.ErrExist) {
+			return nil, err
+		}
 	}
 	nm.children++
 	nm.started++

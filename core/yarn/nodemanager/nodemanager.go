@@ -73,9 +73,6 @@ func (nm *NodeManager) Run() error {
 	if err := e.Disk.Remove(AppsDir); err != nil {
 		return err
 	}
-	if err := e.Disk.Mkdir(AppsDir); err != nil {
-		return err
-	}
 	client := consensus.NewClient(e, yarn.JobTracker, nm.config.Masters, settings)
 	beat := &yarn.Heartbeat{
 		Node:   &yarn.Node{Name: nm.config.Self.Name, Address: nm.config.Self.Address, Rack: string(nm.config.Rack)},

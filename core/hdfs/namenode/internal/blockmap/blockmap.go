@@ -218,6 +218,12 @@ func (m *Map) Live() (names []string) {
 	return names
 }
 
+// Dead reports whether a DataNode has been silent for long enough to be given up.
+func (m *Map) Dead(name string) bool {
+	n := m.node(name)
+	return (n == nil || n.liveness == dead) && m.Clock.Now().Sub(m.started) >= m.Settings.DeadAfter
+}
+
 // Host returns a DataNode that has been heard of or registered, or nil.
 func (m *Map) Host(name string) *hdfs.Host {
 	if n := m.node(name); n != nil {

@@ -81,3 +81,25 @@ func (ns *Namespace) restoreInode(saved *InodeImage) {
 		ns.open.Insert(inode.ID)
 	}
 }
+
+// View lists the files.
+func (ns *Namespace) View() hdfs.NamespaceView {
+	view := hdfs.NamespaceView{Blocks: ns.blocks.Len()}
+	var visit func(dir hdfs.InodeID, path string)
+	visit = func(dir hdfs.InodeID, path string) {
+		for inode := range ns.children(dir, "") {
+			if inode.Directory {
+				visit(inode.ID, path+"/"+inode.Name)
+				continue
+			}
+			file := hdfs.FileView{Path: path + "/" + inode.Name, Length: inode.Length, Replication: int(inode.Replication), Open: inode.Writer != ""}
+			for _, id := range inode.Blocks {
+				block, _ := ns.Block(id)
+				file.Blocks = append(file.Blocks, hdfs.BlockView{ID: block.ID, Stamp: block.Stamp, Length: block.Length, Building: block.Building != nil})
+			}
+			view.Files = append(view.Files, file)
+		}
+	}
+	visit(rootID, "")
+	return view
+}

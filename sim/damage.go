@@ -1,0 +1,64 @@
+package sim
+
+import (
+	"slices"
+
+	"github.com/howdah/howdah/core/env"
+)
+
+// FileInfo describes an entry of a directory on a node's disk.
+type FileInfo struct {
+	Name      string
+	Directory bool
+	Size      int64
+	// Rotted says that Rot has struck the file.
+	Rotted bool
+}
+
+// Files returns the entries of a directory of the node's disk by name, without the run noticing.
+// The first part of dir is a daemon's name; "." lists the daemons.
+func (n *Node) Files(dir string) (infos []FileInfo) {
+	if i := n.disk.lookup(dir); i != nil {
+		for name, entry := range env.Sorted(i.entries) {
+			infos = append(infos, FileInfo{name, entry.entries != nil, entry.seen.size(), entry.rotted})
+		}
+	}
+	return infos
+}
+
+// DiskVersion changes whenever the names or the rot that Files reports may have.
+func (n *Node) DiskVersion() uint64 { return n.disk.version }
+
+// Wipe crashes the node and gives it an empty disk.
+func (n *Node) Wipe() {
+	n.Crash()
+	n.world.record(Faulted, n, "wipe", 0)
+	n.disk.root = newDirectory()
+	n.disk.version++
+}
+
+// Rot flips one bit that was written to a file, and reports whether there was one. It spares what
+// the latest Sync added to a file that had been synced before: no program could tell that from a torn write.
+func (n *Node) Rot(name string, dice *Dice) bool {
+	i := n.disk.lookup(name)
+	if i == nil {
+		return false
+	}
+	pieces := slices.DeleteFunc(slices.Clone(i.seen), func(p piece) bool { return i.syncs > 1 && p.end() > i.latestSync })
+	if len(pieces) == 0 {
+		return false
+	}
+	victim := pieces[dice.IntN(len(pieces))]
+	offset := victim.offset + int64(dice.roll(uint64(victim.data.Len())))
+	flipped := piece{offset, env.Bytes([]byte{i.seen.read(offset, offset+1).Bytes()[0] ^ 1<<dice.IntN(8)})}
+	i.seen.write(flipped)
+	if slices.ContainsFunc(i.writes, func(p piece) bool { return p.offset <= offset && offset < p.end() }) {
+		i.writes = append(i.writes, flipped)
+	} else {
+		i.durable.write(flipped)
+	}
+	i.rotted = true
+	n.disk.version++
+	n.world.record(Faulted, n, "rot", uint64(offset))
+	return true
+}
