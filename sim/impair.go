@@ -31,7 +31,7 @@ type Impairment struct {
 
 	// ClockSkew is added to the calendar time, which jumps when the impairment begins and ends.
 	ClockSkew time.Duration
-	// ClockDriftPercent, from -90 to 1000, is how much faster the node's clocks run.
+	// ClockDriftPercent, from -50 to 100 in all, is how much faster the node's clocks run.
 	ClockDriftPercent int
 }
 
@@ -78,7 +78,7 @@ func (n *Node) recompute() {
 			ClockSkew: all.ClockSkew + i.ClockSkew, ClockDriftPercent: all.ClockDriftPercent + i.ClockDriftPercent,
 		}
 	}
-	n.impaired, n.clock.percent = all, time.Duration(100+min(max(all.ClockDriftPercent, -90), 1000))
+	n.impaired, n.clock.percent = all, time.Duration(100+min(max(all.ClockDriftPercent, -50), 100))
 }
 
 // strike tells the impairments that have just made a difference.

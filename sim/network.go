@@ -77,7 +77,7 @@ func (n *Node) transit(to *Node, lane env.Lane, bytes int64) time.Duration {
 	if n == to {
 		return now + n.delays.latency(sameNodeLatency)
 	}
-	latency, through := sameRackLatency, now+env.Cost(bytes*int64(slowdown), n.out.mibps)
+	latency, through := sameRackLatency, now+env.Cost(bytes*int64(slowdown), n.out.mibps*env.MiB)
 	if lane == env.Bulk {
 		through = max(n.out.carry(now, bytes, n.impaired.Network), to.in.carry(now, bytes, to.impaired.Network))
 	}
@@ -98,8 +98,7 @@ func (n *Node) hindrance(bytes int64) time.Duration {
 	all, now := &n.impaired, n.world.now
 	extra := all.Delay
 	if all.BytesPerSecond > 0 {
-		n.throttled = max(n.throttled, now) + time.Duration(bytes*1000/all.BytesPerSecond)*time.Millisecond +
-			time.Duration(bytes*1000%all.BytesPerSecond)*time.Millisecond/time.Duration(all.BytesPerSecond)
+		n.throttled = max(n.throttled, now) + env.Cost(bytes, all.BytesPerSecond)
 		extra += n.throttled - now
 	}
 	lost := false

@@ -184,7 +184,7 @@ type channel struct {
 
 // carry queues n bytes and returns when the last is through.
 func (c *channel) carry(now time.Duration, n int64, slowdown int) time.Duration {
-	c.free = max(c.free, now) + env.Cost(n*int64(slowdown), c.mibps)
+	c.free = max(c.free, now) + env.Cost(n*int64(slowdown), c.mibps*env.MiB)
 	return c.free
 }
 

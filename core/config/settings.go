@@ -36,6 +36,7 @@ type Settings struct {
 	SortBuffer     int64
 	MergeFactor    int
 	MaxSplit       int64
+	TaskRate       int64
 }
 
 const (
@@ -80,5 +81,6 @@ func (s *Settings) Keys() []Key {
 		{"mapreduce.task.io.sort.mb", "100MiB", size{&s.SortBuffer, mib, kib, 2 * gib}, "Records that a task holds in memory before it spills them to disk"},
 		{"mapreduce.task.io.sort.factor", "100", count{&s.MergeFactor, 2, 1000}, "Sorted runs merged at a time"},
 		{"mapreduce.input.fileinputformat.split.maxsize", "1TiB", size{&s.MaxSplit, 1, 1, tib}, "The largest split, if it is to be smaller than a block"},
+		{"sim.task.bytes-per-second", "100MiB", size{&s.TaskRate, 1, 1, tib}, "In simulation: the input that a map or a reduce gets through in a second of CPU time"},
 	}
 }

@@ -1,6 +1,9 @@
 package env
 
-import "time"
+import (
+	"math/bits"
+	"time"
+)
 
 // Tasks runs a domain's tasks. Most code waits through Env.Await, Env.Sleep and Env.Parallel, not Park.
 type Tasks interface {
@@ -31,9 +34,17 @@ type Task interface {
 	Join()
 }
 
-// Cost returns the CPU time of handling n bytes at the given rate, for Tasks.Compute.
-func Cost(n, mibPerSecond int64) time.Duration {
-	return time.Duration(n * int64(time.Second>>20) / mibPerSecond)
+// MiB is for stating rates.
+const MiB = 1 << 20
+
+// Cost returns the time of handling n bytes at the given rate, for Tasks.Compute.
+func Cost(n, bytesPerSecond int64) time.Duration {
+	high, low := bits.Mul64(uint64(n), uint64(time.Second))
+	if high >= uint64(bytesPerSecond)/4+1 {
+		return Forever / 4
+	}
+	nanoseconds, _ := bits.Div64(high, low, uint64(bytesPerSecond))
+	return time.Duration(nanoseconds)
 }
 
 // Shielded runs tidy to its end even if the calling task is canceled. Blocks.

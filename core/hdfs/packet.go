@@ -8,8 +8,8 @@ import (
 	"github.com/howdah/howdah/core/status"
 )
 
-// checksumMiBps is the speed of CRC32C, for the simulator.
-const checksumMiBps = 8000
+// checksumRate is the speed of CRC32C, for the simulator.
+const checksumRate = 8000 * env.MiB
 
 // Chunks is a run of a block's bytes that begins at a chunk boundary, with its checksums.
 type Chunks struct {
@@ -22,7 +22,7 @@ type Chunks struct {
 // NewChunks checksums data. Blocks.
 func NewChunks(e *env.Env, offset int64, data env.Payload) Chunks {
 	c := Chunks{Offset: offset, Data: data}
-	e.Compute(env.Cost(data.Len(), checksumMiBps), func() { c.Sums = data.Checksums() })
+	e.Compute(env.Cost(data.Len(), checksumRate), func() { c.Sums = data.Checksums() })
 	return c
 }
 

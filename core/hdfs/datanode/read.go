@@ -69,7 +69,7 @@ func (d *DataNode) copy(block *hdfs.LocatedBlock) error {
 	if d.store.replicas[replica.ID].Replica == replica {
 		return nil
 	}
-	name := blocksDir + "/" + replica.ID.String() + copySuffix
+	name := BlocksDir + "/" + replica.ID.String() + copySuffix
 	if err := d.env.Disk.Remove(name); err != nil {
 		return d.wrote(err)
 	}

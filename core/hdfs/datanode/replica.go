@@ -23,9 +23,11 @@ const (
 	replicaMagic = "howdah replica 1"
 	headerBytes  = 64
 	pageBytes    = 4096
-	blocksDir    = "blocks"
 	copySuffix   = ".copy"
 )
+
+// BlocksDir holds the replicas, in a DataNode's folder.
+const BlocksDir = "blocks"
 
 // Replica is what a DataNode knows of one of its files. It is replaced, never changed.
 type Replica struct {
@@ -36,7 +38,7 @@ type Replica struct {
 }
 
 func (r Replica) fileName() string {
-	return fmt.Sprintf("%s/%v_%d_%d.%s", blocksDir, r.ID, r.Stamp, r.Length, strings.ToLower(r.State.String()))
+	return fmt.Sprintf("%s/%v_%d_%d.%s", BlocksDir, r.ID, r.Stamp, r.Length, strings.ToLower(r.State.String()))
 }
 
 // ParseReplica reads the name of a file in a DataNode's blocks directory.
@@ -51,7 +53,7 @@ func ParseReplica(name string) (Replica, bool) {
 	stamp, _ := strconv.ParseUint(fields[2], 10, 64)
 	length, _ := strconv.ParseInt(fields[3], 10, 64)
 	r := Replica{hdfs.BlockID(id), stamp, length, hdfs.ReplicaState(hdfs.ReplicaState_value[strings.ToUpper(suffix)])}
-	return r, r.State != hdfs.ReplicaState_GONE && r.fileName() == blocksDir+"/"+name
+	return r, r.State != hdfs.ReplicaState_GONE && r.fileName() == BlocksDir+"/"+name
 }
 
 // replicaFile is an open replica.

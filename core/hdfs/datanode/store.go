@@ -37,19 +37,19 @@ type claim struct {
 // load lists the replicas, and tidies up after a crash. Blocks.
 func (s *store) load() error {
 	disk := s.env.Disk
-	if err := disk.Mkdir(blocksDir); err != nil && !errors.Is(err, fs.ErrExist) {
+	if err := disk.Mkdir(BlocksDir); err != nil && !errors.Is(err, fs.ErrExist) {
 		return err
 	}
 	// What was renamed just before the process died must be durable before it is reported.
-	if err := errors.Join(disk.SyncDir("."), disk.SyncDir(blocksDir)); err != nil {
+	if err := errors.Join(disk.SyncDir("."), disk.SyncDir(BlocksDir)); err != nil {
 		return err
 	}
-	names, err := disk.List(blocksDir)
+	names, err := disk.List(BlocksDir)
 	for _, name := range names {
 		r, ok := ParseReplica(name)
 		if !ok {
 			if strings.HasSuffix(name, copySuffix) {
-				err = errors.Join(err, disk.Remove(blocksDir+"/"+name))
+				err = errors.Join(err, disk.Remove(BlocksDir+"/"+name))
 			}
 			continue
 		}
@@ -144,7 +144,7 @@ func (s *store) finalize(file *replicaFile, name string, r Replica) error {
 	if old, ok := s.replicas[r.ID]; ok && old.file != name && old.file != r.fileName() {
 		err = s.env.Disk.Remove(old.file)
 	}
-	if err = errors.Join(err, s.env.Disk.SyncDir(blocksDir)); err != nil {
+	if err = errors.Join(err, s.env.Disk.SyncDir(BlocksDir)); err != nil {
 		s.set(stored{Replica{r.ID, r.Stamp, r.Length, hdfs.ReplicaState_CORRUPT}, r.fileName()})
 		return err
 	}

@@ -84,7 +84,7 @@ func (n *NameNode) Group() *consensus.Node { return n.group }
 // View lists the files. It changes nothing.
 func (n *NameNode) View() hdfs.NamespaceView { return n.ns.View() }
 
-// Live returns the DataNodes that this member has heard from lately.
+// Live returns the DataNodes that this member has heard from lately, by name.
 func (n *NameNode) Live() []string { return n.blocks.Live() }
 
 // Snapshot implements consensus.Machine.

@@ -18,9 +18,7 @@ const (
 	// MaxRecordBytes bounds a line.
 	MaxRecordBytes = 1 << 30
 	bufferBytes    = 256 << 10
-	// mapMiBps is the speed of a map function, for the simulator.
-	mapMiBps = 100
-	utf8BOM  = "\xef\xbb\xbf"
+	utf8BOM        = "\xef\xbb\xbf"
 )
 
 // Reader yields the records of a split. LF, CRLF and a lone CR each end one, and a UTF-8 BOM at the
@@ -36,6 +34,7 @@ type Reader struct {
 	Records int64
 
 	env    *env.Env
+	rate   int64
 	file   fs.Reader
 	text   io.Reader
 	end    int64
@@ -46,14 +45,14 @@ type Reader struct {
 	err    error
 }
 
-// Open begins to read a split. Blocks.
-func Open(e *env.Env, system fs.FileSystem, split *wire.Split) (*Reader, error) {
+// Open begins to read a split. The simulator charges for the records at the given bytes a second. Blocks.
+func Open(e *env.Env, system fs.FileSystem, split *wire.Split, rate int64) (*Reader, error) {
 	file, err := system.Open(split.Path)
 	if err != nil {
 		return nil, err
 	}
 	r := &Reader{
-		Path: split.Path, env: e, file: file, text: file, next: split.Offset, end: split.Offset + split.Length,
+		Path: split.Path, env: e, rate: rate, file: file, text: file, next: split.Offset, end: split.Offset + split.Length,
 		buffer: make([]byte, min(bufferBytes, split.Length+512)),
 	}
 	if file.Info().ID != split.File {
@@ -149,7 +148,7 @@ func (r *Reader) fill() {
 		copy(r.buffer, r.unread)
 	}
 	n, err := r.text.Read(r.buffer[kept:])
-	r.env.Compute(env.Cost(int64(n), mapMiBps), nil)
+	r.env.Compute(env.Cost(int64(n), r.rate), nil)
 	r.unread, r.err = r.buffer[:kept+n], cmp.Or(r.env.Canceled(), err)
 	r.hasCR = bytes.IndexByte(r.unread[max(kept-1, 0):], '\r') >= 0
 }

@@ -49,6 +49,9 @@ func (c *Cluster) Run(r mapreduce.Request) (mapreduce.Status, error) {
 	if err != nil {
 		return mapreduce.Status{}, err
 	}
+	if r.Progress != nil {
+		r.Progress(Describe(job, e.Since(began)))
+	}
 	watch := func() {
 		for err = nil; err == nil && !job.State.Over(); {
 			var later *wire.JobStatus

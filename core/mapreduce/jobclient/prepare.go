@@ -28,6 +28,8 @@ const (
 	// Sampling reads sampleBytes at each of a number of places, which grows with the reducers.
 	sampleBytes              = 16 << 10
 	leastSamples, maxSamples = 32, 1024
+	// sampleRate is the speed of sampling, for the simulator.
+	sampleRate = 100 * env.MiB
 	// sampledKeyBytes is as much of a key as a boundary keeps.
 	sampledKeyBytes = 256
 )
@@ -118,7 +120,7 @@ func (p Preparer) boundaries(code *task.Code, splits []*wire.Split, total int64,
 }
 
 func (p Preparer) sample(code *task.Code, piece *wire.Split, limit int64, keys *[][]byte) error {
-	records, err := input.Open(p.Env, p.System, piece)
+	records, err := input.Open(p.Env, p.System, piece, sampleRate)
 	if err != nil {
 		return err
 	}

@@ -45,7 +45,7 @@ func Gather(e *env.Env, task *wire.TaskSpec, settings *config.Settings, reduce f
 	if err := g.narrow(); err != nil {
 		return 0, err
 	}
-	merger, err := newMerger(e, g.runs)
+	merger, err := newMerger(e, settings.TaskRate, g.runs)
 	if err != nil {
 		return 0, err
 	}
@@ -183,7 +183,7 @@ func (g *gatherer) narrow() error {
 	for len(g.runs) > factor {
 		g.env.Probe.Hit(probe.MergedTwice)
 		n := min(factor, len(g.runs)-factor+1)
-		merged, err := mergeTo(g.env, g.runs[:n], w)
+		merged, err := mergeTo(g.env, g.settings.TaskRate, g.runs[:n], w)
 		if err != nil {
 			return err
 		}

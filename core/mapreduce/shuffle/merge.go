@@ -17,10 +17,10 @@ type Merger struct {
 	err     error
 }
 
-func newMerger(e *env.Env, runs []run) (*Merger, error) {
+func newMerger(e *env.Env, rate int64, runs []run) (*Merger, error) {
 	m := &Merger{cursors: make([]cursor, len(runs)), losers: make([]int32, len(runs))}
 	for i, r := range runs {
-		m.cursors[i] = cursor{run: r, env: e}
+		m.cursors[i] = cursor{run: r, env: e, rate: rate}
 		if err := m.cursors[i].open(); err != nil {
 			m.close()
 			return nil, err
@@ -88,8 +88,8 @@ func (m *Merger) close() {
 }
 
 // mergeTo writes the merge of some runs as one run. Blocks.
-func mergeTo(e *env.Env, runs []run, w *runWriter) (span, error) {
-	m, err := newMerger(e, runs)
+func mergeTo(e *env.Env, rate int64, runs []run, w *runWriter) (span, error) {
+	m, err := newMerger(e, rate, runs)
 	if err != nil {
 		return span{}, err
 	}

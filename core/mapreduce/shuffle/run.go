@@ -21,8 +21,6 @@ const (
 	blockBytes = 64 << 10
 	// writeBytes is how much is gathered for one write.
 	writeBytes = 256 << 10
-	// mergeMiBps is the speed of a merge and the reduce function, for the simulator.
-	mergeMiBps = 200
 )
 
 // LostError says that some maps' output is missing or damaged, so they must run again.
@@ -121,6 +119,7 @@ type run struct {
 type cursor struct {
 	run
 	env    *env.Env
+	rate   int64 // of the merge and the reduce function, for the simulator
 	source env.File
 	buffer []byte
 	header [blockHeader]byte // of the next block, read with the one before
@@ -206,7 +205,7 @@ func (c *cursor) nextBlock() error {
 		return errDamaged
 	}
 	copy(c.header[:], b[size:])
-	c.env.Compute(env.Cost(size, mergeMiBps), nil)
+	c.env.Compute(env.Cost(size, c.rate), nil)
 	return c.env.Canceled()
 }
 

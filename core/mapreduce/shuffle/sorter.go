@@ -17,8 +17,8 @@ const (
 	entryBytes = 32
 	// maxRecordBytes bounds a key and its value together.
 	maxRecordBytes = 1<<30 + 1<<20
-	// sortMiBps is the speed of a sort, for the simulator.
-	sortMiBps = 300
+	// sortRate is the speed of a sort, for the simulator.
+	sortRate = 300 * env.MiB
 	// gatherAhead is how many sorted records are fetched from memory together.
 	gatherAhead = 16
 )
@@ -107,7 +107,7 @@ func (s *Sorter) Add(key, value []byte) error {
 func (s *Sorter) spill() error {
 	m := s.Memory
 	var partitions [][]entry
-	s.env.Compute(env.Cost(int64(len(m.arena)), sortMiBps), func() { partitions = s.sort() })
+	s.env.Compute(env.Cost(int64(len(m.arena)), sortRate), func() { partitions = s.sort() })
 	runs := make([]span, s.Partitions)
 	for p, entries := range partitions {
 		if s.Combine != nil {

@@ -60,7 +60,7 @@ func (r *Runner) runMap(task *wire.TaskSpec) (_ *wire.TaskResult, err error) {
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, sorter.Close()) }()
-	records, err := input.Open(r.Env, r.System, task.Split)
+	records, err := input.Open(r.Env, r.System, task.Split, r.Settings.TaskRate)
 	if err != nil {
 		return nil, err
 	}

@@ -1,0 +1,145 @@
+package scenarios
+
+import (
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/howdah/howdah/checker"
+	"github.com/howdah/howdah/core/hdfs"
+	"github.com/howdah/howdah/core/hdfs/placement"
+	"github.com/howdah/howdah/core/node"
+	"github.com/howdah/howdah/core/yarn"
+	"github.com/howdah/howdah/core/yarn/nodemanager"
+)
+
+// longestScan is the longest scan period for which a run waits until the scanner has found all rot.
+const longestScan = time.Hour
+
+// beginCalm ends the faults. Under "heal: enough" those stay that only remove nodes which can be spared.
+func (r *run) beginCalm() {
+	r.calm, r.calmAt = true, r.Elapsed()
+	out := map[*member]bool{}
+	for _, s := range r.injector.strikes {
+		if s.over {
+			continue
+		}
+		more := maps.Clone(out)
+		for _, n := range s.nodes {
+			more[r.cluster.byNode[n]] = true
+		}
+		if r.plan.HealEnough && s.removes && r.canSpare(more) {
+			out = more
+		} else {
+			r.injector.end(s)
+		}
+	}
+	var names []string
+	for _, m := range r.cluster.members {
+		if out[m] {
+			names = append(names, m.Name())
+		}
+	}
+	if len(names) > 0 {
+		r.tell("the faults end, but %s will not come back", strings.Join(names, ", "))
+	} else if len(r.injector.strikes) > 0 {
+		r.tell("the faults end")
+	}
+}
+
+// canSpare reports whether the cluster should get by without some nodes for good: it has a sound
+// majority of masters, three workers, and a copy of every block that trimming cannot take away.
+func (r *run) canSpare(out map[*member]bool) bool {
+	c := r.cluster
+	count := func(members []*member) int {
+		return len(slices.DeleteFunc(slices.Clone(members), func(m *member) bool { return !out[m] }))
+	}
+	if masters := count(c.masters); count(c.clients) > 0 || 2*masters >= len(c.masters) || masters > 0 && c.damaged != nil {
+		return false
+	}
+	if workers := count(c.workers); workers == 0 || len(c.workers)-workers < 3 {
+		return workers == 0
+	}
+	for _, replicas := range c.disks() {
+		for _, replica := range replicas {
+			all, left := 0, 0
+			for _, other := range replicas {
+				if other.State != hdfs.ReplicaState_WRITING && !other.Rotted && other.Stamp == replica.Stamp && other.Length == replica.Length {
+					if all++; !out[c.byNode[r.world.Node(other.Node)]] {
+						left++
+					}
+				}
+			}
+			if all > left && left <= max(all-r.plan.settings.Replication, 0) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// convergenceLimit is how long the cluster has to converge.
+func (r *run) convergenceLimit() time.Duration {
+	if text := r.plan.Expect[metricConverged]; text != "" {
+		if b, _ := parseBound(metricConverged, text); b.high < unbounded {
+			return time.Duration(b.high)
+		}
+	}
+	s := r.plan.settings
+	limit := 10*time.Minute + 2*s.LeaseLimit + 2*s.DeadAfter
+	if s.ScanPeriod <= longestScan {
+		limit += 3 * s.ScanPeriod
+	}
+	return limit
+}
+
+// unmetCondition returns the first thing that keeps the cluster from having converged, causes before effects.
+func (r *run) unmetCondition() *checker.Violation {
+	unmet, _ := errors.AsType[*checker.Violation](r.firstUnmet())
+	return unmet
+}
+
+func (r *run) firstUnmet() error {
+	c := r.cluster
+	for _, role := range node.MasterRoles() {
+		leader := c.leader(role)
+		if leader == nil {
+			return checker.Violated("leader-elected", "no %s leads", role)
+		}
+		for _, m := range c.masters {
+			if v := m.view(role); m.removals == 0 && (!v.Votes || v.Applied != leader.view(role).Applied) && r.clientsAtWork == 0 {
+				return checker.Violated("masters-caught-up", "the %s on %s has applied %d of %d entries; voting: %t",
+					role, m.Name(), v.Applied, leader.view(role).Applied, v.Votes)
+			}
+		}
+	}
+	for _, job := range r.observer.Jobs {
+		if !job.State.Over() {
+			return checker.Violated("jobs-end", "%s is still %s, with %d of %d maps and %d of %d reduces done",
+				job.Id, job.State, job.MapsDone, job.Maps, job.ReducesDone, job.Reduces)
+		}
+	}
+	if r.clientsAtWork > 0 {
+		return checker.Violated("workloads-finish", "%d clients are still at work", r.clientsAtWork)
+	}
+	goal, racks := checker.Goal{Scanned: r.plan.settings.ScanPeriod <= longestScan}, map[string]bool{}
+	live := c.leader(node.NameNode).daemons.NameNode.Live()
+	for _, m := range c.workers {
+		if m.removals > 0 {
+			continue
+		}
+		if _, heard := slices.BinarySearch(live, m.Name()); !heard || !m.Up() {
+			return checker.Violated("workers-rejoin", "the NameNode does not hear from %s", m.Name())
+		}
+		if left := m.Files(yarn.TaskTracker + "/" + nodemanager.AppsDir); len(left) > 0 {
+			return checker.Violated("task-files-removed", "%s still has the files of %s", m.Name(), left[0].Name)
+		}
+		goal.Workers, racks[m.Rack()] = goal.Workers+1, true
+	}
+	if policy, err := placement.Named(r.plan.settings.Placement); err == nil {
+		goal.Racks = min(policy.Racks(r.plan.settings.Replication), len(racks))
+	}
+	return checker.Restored(r.observer.Namespace, r.observer.Disks, goal)
+}

@@ -1,0 +1,112 @@
+package scenarios
+
+import (
+	"cmp"
+	"fmt"
+	"math/rand/v2"
+	"strconv"
+	"time"
+
+	"github.com/howdah/howdah/core/config"
+	"github.com/howdah/howdah/scenarios/param"
+)
+
+// chaos is the generator that draws a whole scenario.
+const chaos = "chaos"
+
+// dice draws the parts of a chaos scenario.
+type dice struct{ *rand.Rand }
+
+func pick[T any](d dice, from ...T) T { return from[d.IntN(len(from))] }
+
+func (d dice) chance(percent int) bool    { return d.IntN(100) < percent }
+func (d dice) number(low, high int) int   { return low + d.IntN(high-low+1) }
+func (d dice) count(low, high int) string { return strconv.Itoa(d.number(low, high)) }
+
+func (d dice) span(low, high time.Duration) time.Duration {
+	return param.Range[time.Duration]{Low: low, High: high}.Draw(d.Rand)
+}
+
+// generate draws whatever the scenario leaves out.
+func (p *plan) generate(seed uint64) {
+	diceFor := func(part string) dice { return dice{randomFor(seed, "chaos "+part)} }
+	p.Generator, p.Description = "", fmt.Sprintf("Seed %d of chaos.", seed)
+	d := diceFor("run")
+	p.Duration = cmp.Or(p.Duration, d.span(4*time.Minute, 6*time.Minute).Truncate(time.Second))
+	p.HealEnough, p.RarePaths = d.chance(70) || p.HealEnough, d.chance(50) || p.RarePaths
+	p.Cluster.draw(diceFor("cluster"))
+	for key, text := range drawSettings(diceFor("settings")) {
+		if _, given := p.Settings[key]; !given {
+			p.Settings = with(p.Settings, key, text)
+		}
+	}
+	settings := config.Default()
+	for key, text := range p.Settings {
+		_ = settings.Set(key, text) // a wrong one is refused when the scenario is planned
+	}
+	if p.Workloads == nil {
+		p.Workloads = drawWorkloads(diceFor("workloads"), settings, p.Duration)
+	}
+	p.Faults = append(p.Faults, drawFaults(diceFor("faults"), p.Scenario, settings)...)
+}
+
+func (c *Cluster) draw(d dice) {
+	c.Racks, c.WorkersPerRack = cmp.Or(c.Racks, pick(d, 1, 2, 2, 3, 3, 3, 4)), cmp.Or(c.WorkersPerRack, pick(d, 2, 3, 3, 4))
+	if c.Masters != nil {
+		return
+	}
+	c.Masters = ownRacks(pick(d, 1, 3, 3, 3, 3, 3, 5))
+	if d.chance(60) {
+		for i := range c.Masters {
+			c.Masters[i] = fmt.Sprintf("rack-%d", i%c.Racks+1)
+		}
+	}
+}
+
+// drawSettings makes limits tiny and timeouts short, so that a small run reaches them.
+func drawSettings(d dice) param.Values {
+	blockSize := pick(d, 1024, 1500, 4096, 4096, 10_000)
+	return param.Values{
+		"dfs.blocksize":                                           strconv.Itoa(blockSize),
+		"dfs.client-write-packet-size":                            pick(d, "512", "512", "1KiB", "4KiB"),
+		"dfs.replication":                                         pick(d, "1", "2", "2", "3", "3", "3", "3", "3", "3", "3", "3", "4"),
+		"dfs.block.replicator.classname":                          pick(d, "rack-aware", "rack-aware", "rack-aware", "random", "one-rack"),
+		"dfs.client.socket-timeout":                               pick(d, "4s", "10s", "30s"),
+		"dfs.blockreport.intervalmsec":                            pick(d, "20s", "2m", "6h"),
+		"dfs.namenode.dead.datanode.interval":                     pick(d, "12s", "30s", "1m"),
+		"dfs.namenode.replication.max-streams":                    pick(d, "1", "4", "16"),
+		"dfs.datanode.scan.period.hours":                          pick(d, "1m", "2m"),
+		"dfs.namenode.lease-hard-limit-sec":                       pick(d, "15s", "30s", "1m"),
+		"dfs.ls.limit":                                            pick(d, "2", "10", "1000"),
+		"dfs.namenode.checkpoint.txns":                            pick(d, "10", "50", "200", "1000000"),
+		"dfs.namenode.retrycache.expirytime.millis":               pick(d, "10s", "1m", "10m"),
+		"raft.election-timeout":                                   pick(d, "1s", "2s"),
+		"ipc.client.failover.timeout":                             pick(d, "20s", "1m"),
+		"yarn.nodemanager.resource.cpu-vcores":                    d.count(1, 3),
+		"yarn.resourcemanager.nodemanagers.heartbeat-interval-ms": pick(d, "1s", "3s"),
+		"mapreduce.task.io.sort.mb":                               pick(d, "2KiB", "8KiB", "1MiB"),
+		"mapreduce.task.io.sort.factor":                           pick(d, "2", "5", "100"),
+		"sim.task.bytes-per-second":                               strconv.Itoa(blockSize * pick(d, 1, 1, 10, 1000) / 2),
+	}
+}
+
+func drawWorkloads(d dice, settings *config.Settings, duration time.Duration) []Workload {
+	block := min(settings.BlockSize, 64<<10)
+	workloads := []Workload{
+		{Kind: "namespace", Params: param.Values{"clients": d.count(2, 4), "operations": d.count(100, 260), "over": duration.String()}},
+		{Kind: "files", Params: param.Values{
+			"clients": d.count(1, 4), "operations": d.count(20, 60), "over": duration.String(), "preload": d.count(0, 6),
+			"size": fmt.Sprintf("0..%d", block*pick[int64](d, 1, 3, 5)), "slow": pick(d, "0%", "30%", "70%"), "abandon": pick(d, "0%", "10%", "25%"),
+		}},
+	}
+	for range pick(d, 1, 1, 2, 3) {
+		job := Workload{Kind: pick(d, "wordcount", "wordcount", "sort", "sort", "grep"), Params: param.Values{
+			"size": fmt.Sprint(d.Int64N(block * 12)), "reducers": d.count(1, 4), "start": d.span(0, duration*3/4).String(), "messy": fmt.Sprint(d.chance(50)),
+		}}
+		if d.chance(10) {
+			job.Params["kill-after"] = d.span(0, 5*time.Second).String()
+		}
+		workloads = append(workloads, job)
+	}
+	return workloads
+}

@@ -1,0 +1,132 @@
+package scenarios
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/howdah/howdah/checker"
+	"github.com/howdah/howdah/core/env"
+	"github.com/howdah/howdah/core/hdfs"
+	"github.com/howdah/howdah/core/hdfs/client"
+	"github.com/howdah/howdah/core/mapreduce"
+	"github.com/howdah/howdah/core/mapreduce/jobclient"
+	"github.com/howdah/howdah/core/node"
+	"github.com/howdah/howdah/core/topology"
+	"github.com/howdah/howdah/scenarios/workload"
+)
+
+// simClient is a workload's client on a node of its own. It implements workload.Harness.
+type simClient struct {
+	*run
+	node     *member
+	workload workload.Workload
+	steps    env.Queue[func(*workload.Client) error]
+}
+
+func (r *run) startClients() {
+	jobs := r.options.AllJobs()
+	start := func(w workload.Workload, index int, dir string) {
+		c := &simClient{run: r, node: r.cluster.clients[len(r.clients)], workload: w}
+		r.clients = append(r.clients, c)
+		config := client.Config{Masters: r.cluster.peers, Settings: r.plan.settings, Place: topology.Place{Rack: topology.Rack("/" + c.node.Rack())}}
+		c.node.Daemon("client", func(e *env.Env) error {
+			return c.serve(&workload.Client{Env: e, Harness: c, Index: index, Dir: dir, Config: config, Cluster: jobclient.NewCluster(e, config, jobs)})
+		})
+	}
+	for i, w := range r.plan.workloads {
+		for index := range w.Clients {
+			start(w, index, fmt.Sprintf("/%s-%d", r.plan.Workloads[i].Kind, i+1))
+		}
+	}
+	if len(r.clients) == 0 {
+		start(workload.Workload{}, 0, "/")
+	}
+}
+
+func (c *simClient) serve(own *workload.Client) error {
+	for {
+		steps, err := c.steps.Take(own.Env, env.Forever)
+		if err != nil {
+			return err
+		}
+		for _, step := range steps {
+			if err := step(own); err != nil {
+				c.world.Fail(err)
+			}
+			c.clientsAtWork--
+		}
+	}
+}
+
+// dispatch has every client begin a step of its workload.
+func (r *run) dispatch(step func(workload.Workload) func(*workload.Client) error) {
+	for _, c := range r.clients {
+		if own := step(c.workload); own != nil {
+			r.clientsAtWork++
+			c.steps.Put(own)
+		}
+	}
+}
+
+// awaitCluster waits until both masters know every worker, and makes the workload's directory.
+func (r *run) awaitCluster(c *workload.Client) error {
+	for c.Index == 0 {
+		nameNode, _ := c.Cluster.HDFS.Report() // one that fails has no workers
+		jobTracker, _ := c.Cluster.Report()
+		if workers := len(r.cluster.workers); len(nameNode.GetLive()) == workers && len(jobTracker.GetLive()) == workers {
+			return c.Cluster.HDFS.MkdirAll(c.Dir)
+		}
+		if err := c.Sleep(250 * time.Millisecond); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Disturbed implements workload.Harness.
+func (c *simClient) Disturbed(since time.Duration) bool { return c.injector.disturbed(since) }
+
+// Excused implements workload.Harness.
+func (c *simClient) Excused(path string) (excused bool) {
+	m := c.cluster.foremost(node.NameNode)
+	if len(c.cluster.ledger) == 0 || m == nil {
+		return false
+	}
+	disks := c.cluster.disks()
+	checker.Finished(m.daemons.NameNode.View(), func(file hdfs.FileView, block hdfs.BlockView) {
+		excused = excused || strings.HasPrefix(file.Path+"/", path+"/") && c.cluster.ledger[block.ID] && !disks.Holds(block)
+	})
+	return excused
+}
+
+// Aside implements workload.Harness.
+func (c *simClient) Aside(main func(*env.Env) error) func() { return c.node.Run("aside", main) }
+
+// Checked implements workload.Harness.
+func (c *simClient) Checked(operations int) { c.result.OperationsChecked += operations }
+
+// Failed implements workload.Harness.
+func (c *simClient) Failed() { c.operationsFailed++ }
+
+// Job implements workload.Harness.
+func (c *simClient) Job(status mapreduce.Status) {
+	jobs := &c.result.Jobs
+	i := slices.IndexFunc(*jobs, func(job Job) bool { return job.ID == status.ID })
+	if i < 0 {
+		i, *jobs = len(*jobs), append(*jobs, Job{})
+		c.tell("%s is submitted, with %d maps and %d reduces", status.Name, status.Maps, status.Reduces)
+	}
+	(*jobs)[i] = Job{status.ID, status.Name, status.State, status.Elapsed.Seconds()}
+	if strings.HasSuffix(status.State, "ED") {
+		c.tell("%s has %s", status.Name, strings.Replace(strings.ToLower(status.State), "killed", "been killed", 1))
+	}
+	c.injector.progress(status)
+}
+
+// Judge implements workload.Harness.
+func (c *simClient) Judge(history checker.History) error {
+	c.result.Timeline.Histories = append(c.result.Timeline.Histories, history)
+	return history.Check(checker.DefaultBudget)
+}

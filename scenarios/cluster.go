@@ -1,0 +1,236 @@
+package scenarios
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/howdah/howdah/checker"
+	"github.com/howdah/howdah/core/config"
+	"github.com/howdah/howdah/core/consensus"
+	"github.com/howdah/howdah/core/env"
+	"github.com/howdah/howdah/core/hdfs"
+	"github.com/howdah/howdah/core/hdfs/datanode"
+	"github.com/howdah/howdah/core/node"
+	"github.com/howdah/howdah/core/topology"
+	"github.com/howdah/howdah/sim"
+)
+
+const (
+	superuser = "howdah"
+	// restartDelay is how long a node whose daemon has given up stays down, as under a service manager.
+	restartDelay = 5 * time.Second
+)
+
+// cluster is the simulated nodes, and what can be seen of them from outside. It implements fault.Cluster.
+type cluster struct {
+	world                     *sim.World
+	peers                     topology.Masters
+	masters, workers, clients []*member
+	members                   []*member // masters and workers
+	byNode                    map[*sim.Node]*member
+
+	ledger checker.Ledger
+	// damaged is the only master whose stored bytes faults may harm.
+	damaged *member
+	// frontier is the last entry that any NameNode has applied.
+	frontier uint64
+	filters  []*func(sim.Call) sim.Fate
+}
+
+type member struct {
+	*sim.Node
+	kind    string // master, worker or client
+	daemons *node.Daemons
+	holds   int
+	// removals counts the faults that keep it out of the cluster.
+	removals int
+
+	replicas    []storedReplica
+	diskVersion uint64
+}
+
+type storedReplica struct {
+	datanode.Replica
+	rotted bool
+}
+
+func (m *member) reachable() bool { return m.Up() && m.removals == 0 }
+
+// build adds the nodes, formats the masters and starts the daemons.
+func (c *cluster) build(p *plan) error {
+	c.byNode, c.ledger = map[*sim.Node]*member{}, checker.Ledger{}
+	for i := range p.Cluster.Masters {
+		name := fmt.Sprintf("master-%d", i+1)
+		c.peers = append(c.peers, env.Peer{Name: name, Address: name})
+	}
+	formatting := 0
+	for i, rack := range p.Cluster.Masters {
+		c.masters = append(c.masters, c.add("master", i, rack, node.MasterRoles(), p.settings, &formatting))
+	}
+	for i := range p.Cluster.Racks * p.Cluster.WorkersPerRack {
+		rack := fmt.Sprintf("rack-%d", i/p.Cluster.WorkersPerRack+1)
+		c.workers = append(c.workers, c.add("worker", i, rack, node.WorkerRoles(), p.settings, &formatting))
+	}
+	c.members = slices.Concat(c.masters, c.workers)
+	for i := range max(p.clients, 1) {
+		m := &member{kind: "client", Node: c.world.AddNode(sim.NodeSpec{
+			Name: fmt.Sprintf("client-%d", i+1), Rack: fmt.Sprintf("rack-%d", i%p.Cluster.Racks+1),
+			Principal: env.Principal{Kind: env.User, Name: superuser, User: superuser},
+		})}
+		c.clients, c.byNode[m.Node] = append(c.clients, m), m
+	}
+	if err := c.world.Run(time.Minute, func() bool { return formatting == 0 }); err != nil {
+		return err
+	}
+	for _, m := range c.members {
+		m.Crash()
+		m.Start()
+	}
+	return nil
+}
+
+// add adds a node whose first life only formats its disk.
+func (c *cluster) add(kind string, index int, rack string, roles []node.Role, settings *config.Settings, formatting *int) *member {
+	name := fmt.Sprintf("%s-%d", kind, index+1)
+	m := &member{kind: kind}
+	own := node.Config{
+		Self: env.Peer{Name: name, Address: name}, Rack: topology.Rack("/" + rack), Roles: roles,
+		Masters: c.peers, Superuser: superuser, Settings: settings,
+	}
+	m.Node = c.world.AddNode(sim.NodeSpec{Name: name, Rack: rack, Principal: own.Principal(), Boot: func(host env.Host) {
+		if m.Node != nil {
+			m.daemons = node.Start(host, own)
+			return
+		}
+		for _, role := range roles {
+			*formatting++
+			host.Daemon(string(role), func(e *env.Env) error {
+				defer func() { *formatting-- }()
+				return node.Format(e, own, role)
+			})
+		}
+	}})
+	c.byNode[m.Node] = m
+	return m
+}
+
+// group returns a running master's part in one raft group, or nil.
+func (m *member) group(role node.Role) *consensus.Node {
+	switch d := m.daemons; {
+	case !m.Up() || d == nil:
+	case role == node.NameNode && d.NameNode != nil:
+		return d.NameNode.Group()
+	case role == node.JobTracker && d.JobTracker != nil:
+		return d.JobTracker.Group()
+	}
+	return nil
+}
+
+func (m *member) view(role node.Role) consensus.View {
+	if group := m.group(role); group != nil {
+		return group.View()
+	}
+	return consensus.View{}
+}
+
+// leader returns the master that leads in the highest term, or nil.
+func (c *cluster) leader(role node.Role) (leader *member) {
+	for _, m := range c.masters {
+		if v := m.view(role); v.Leads && m.removals == 0 && (leader == nil || v.Term > leader.view(role).Term) {
+			leader = m
+		}
+	}
+	return leader
+}
+
+// foremost returns the running master that has applied the most, or nil.
+func (c *cluster) foremost(role node.Role) (foremost *member) {
+	for _, m := range c.masters {
+		if v := m.view(role); v.Running && (foremost == nil || v.Applied > foremost.view(role).Applied) {
+			foremost = m
+		}
+	}
+	return foremost
+}
+
+func (c *cluster) advanceFrontier() {
+	if m := c.foremost(node.NameNode); m != nil {
+		c.frontier = max(c.frontier, m.view(node.NameNode).Applied)
+	}
+}
+
+// disks reads the names of every worker's replicas.
+func (c *cluster) disks() checker.Disks {
+	disks := checker.Disks{}
+	for _, m := range c.workers {
+		if m.diskVersion != m.DiskVersion() {
+			m.diskVersion, m.replicas = m.DiskVersion(), m.replicas[:0]
+			for _, file := range m.Files(hdfs.DataNode + "/" + datanode.BlocksDir) {
+				if r, ok := datanode.ParseReplica(file.Name); ok {
+					m.replicas = append(m.replicas, storedReplica{r, file.Rotted})
+				}
+			}
+		}
+		for _, r := range m.replicas {
+			disks[r.ID] = append(disks[r.ID], checker.Replica{
+				Node: m.Name(), Rack: m.Rack(), Stamp: r.Stamp, Length: r.Length, State: r.State, Rotted: r.rotted, Reachable: m.reachable(),
+			})
+		}
+	}
+	return disks
+}
+
+// HoldDown implements fault.Cluster.
+func (c *cluster) HoldDown(n *sim.Node) func() {
+	m := c.byNode[n]
+	c.advanceFrontier()
+	m.holds++
+	m.Crash()
+	return func() {
+		if m.holds--; m.holds == 0 {
+			m.Start()
+		}
+	}
+}
+
+// exit restarts a node whose daemon gave up on its disk. No other error is a daemon's to return.
+func (c *cluster) exit(n *sim.Node, err error) {
+	if !errors.Is(err, sim.ErrIO) && !errors.Is(err, sim.ErrDiskFull) {
+		c.world.Fail(checker.Violated(CheckDaemonExit, "%v", err))
+		return
+	}
+	c.world.After(restartDelay, c.HoldDown(n))
+}
+
+// Destroy implements fault.Cluster.
+func (c *cluster) Destroy(n *sim.Node, damage func()) bool {
+	if m := c.byNode[n]; m.kind == "master" {
+		if len(c.masters) == 1 || c.damaged != nil && c.damaged != m {
+			return false
+		}
+		c.damaged = m
+	}
+	before := c.disks()
+	damage()
+	c.ledger.Record(before, c.disks())
+	return true
+}
+
+// Intercept implements fault.Cluster.
+func (c *cluster) Intercept(filter func(sim.Call) sim.Fate) func() {
+	c.filters = append(c.filters, &filter)
+	return func() {
+		c.filters = slices.DeleteFunc(c.filters, func(other *func(sim.Call) sim.Fate) bool { return other == &filter })
+	}
+}
+
+func (c *cluster) fate(call sim.Call) sim.Fate {
+	for _, filter := range c.filters {
+		if fate := (*filter)(call); fate != (sim.Fate{}) {
+			return fate
+		}
+	}
+	return sim.Fate{}
+}

@@ -1,0 +1,51 @@
+package fault
+
+import (
+	"github.com/howdah/howdah/scenarios/param"
+	"github.com/howdah/howdah/sim"
+)
+
+func processKinds() []Kind {
+	factor := param.Int("x", 1, 10_000)
+	return []Kind{
+		{Name: "crash", Help: "Kills the node's processes, as kill -9 does; it restarts when the fault ends", Inject: func(s *Strike) func() {
+			s.struckIfUp()
+			s.Removes = true
+			return s.each(s.HoldDown)
+		}},
+		{Name: "power-off", Help: "A crash that also undoes some or all of what was not synced", Inject: func(s *Strike) func() {
+			s.struckIfUp()
+			s.Removes = true
+			return s.each(func(node *sim.Node) func() {
+				defer node.PowerOff()
+				return s.HoldDown(node)
+			})
+		}},
+		{Name: "pause", Help: "Stops the node's processes, as SIGSTOP does", Inject: func(s *Strike) func() {
+			s.struckIfUp()
+			s.Removes = true
+			return s.each((*sim.Node).Pause)
+		}},
+		{
+			Name: "slow", Help: "Makes parts of the node slower",
+			Params: []param.Param{
+				{Name: "cpu", Default: "1x", Check: factor, Help: "how many times slower"},
+				{Name: "disk", Default: "1x", Check: factor, Help: "likewise"},
+				{Name: "network", Default: "1x", Check: factor, Help: "likewise"},
+			},
+			Inject: impairs(func(p param.Values) sim.Impairment {
+				return sim.Impairment{CPU: p.Int("cpu"), Disk: p.Int("disk"), Network: p.Int("network")}
+			}),
+		},
+		{
+			Name: "clock", Help: "Makes the node's clock wrong; its calendar time jumps back when the fault ends",
+			Params: []param.Param{
+				{Name: "skew", Default: "0s", Check: param.Checks(param.ParseOffset), Help: "a jump of the calendar time, such as -5m"},
+				{Name: "drift", Default: "0%", Check: param.Int("%", -50, 100), Help: "how much faster its clocks run"},
+			},
+			Inject: impairs(func(p param.Values) sim.Impairment {
+				return sim.Impairment{ClockSkew: p.Duration("skew"), ClockDriftPercent: p.Int("drift")}
+			}),
+		},
+	}
+}

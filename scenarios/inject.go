@@ -1,0 +1,235 @@
+package scenarios
+
+import (
+	"maps"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/howdah/howdah/core/mapreduce"
+	"github.com/howdah/howdah/scenarios/fault"
+	"github.com/howdah/howdah/scenarios/param"
+	"github.com/howdah/howdah/sim"
+)
+
+// retryTarget is how soon a fault whose target names no node tries again.
+const retryTarget = 100 * time.Millisecond
+
+// injector fires a run's faults.
+type injector struct {
+	*run
+	listed  []*armed
+	waiting map[string][]*armed // by event
+	onJobs  []*armed
+	strikes []*strike
+	// timed counts the faults that have a time and have yet to fire, or that have yet to end by themselves.
+	timed int
+}
+
+type armed struct {
+	plannedFault
+	dice   *sim.Dice
+	hits   int
+	struck bool
+}
+
+// strike is one firing.
+type strike struct {
+	// fault is what was listed, with all that was drawn written out.
+	fault        Fault
+	nodes        []*sim.Node
+	undo         func()
+	removes      bool
+	struck, over bool
+	began, ended time.Duration
+}
+
+func (in *injector) arm() {
+	in.waiting = map[string][]*armed{}
+	for _, f := range in.plan.faults {
+		a := &armed{plannedFault: f, dice: in.world.Dice("fault", f.String())}
+		in.listed = append(in.listed, a)
+		switch {
+		case f.trigger.event != "":
+			in.waiting[f.trigger.event] = append(in.waiting[f.trigger.event], a)
+		case f.trigger.progress != nil:
+			in.onJobs = append(in.onJobs, a)
+		case f.Every.High > 0:
+			in.repeat(a, f.At)
+		default:
+			in.later(f.At, func() { in.trigger(a, nil) })
+		}
+	}
+}
+
+// later runs something after a delay, unless the faults have ended. It keeps them from ending by default.
+func (in *injector) later(delay time.Duration, do func()) {
+	in.timed++
+	in.world.After(delay, func() {
+		if in.timed--; !in.calm {
+			do()
+		}
+	})
+}
+
+func (in *injector) repeat(a *armed, from time.Duration) {
+	in.world.After(from+a.Every.Draw(rand.New(a.dice)), func() {
+		if !in.calm {
+			in.trigger(a, nil)
+			in.repeat(a, 0)
+		}
+	})
+}
+
+// event fires the faults that wait for this hit of a probe, or this call.
+func (in *injector) event(name string, at *sim.Node) {
+	for _, a := range in.waiting[name] {
+		if in.calm || in.Elapsed() < a.At {
+			continue
+		}
+		if a.hits++; a.hits == max(a.Hit, 1) {
+			in.trigger(a, at)
+		}
+	}
+}
+
+func (in *injector) call(call sim.Call) sim.Fate {
+	if !call.Reply && in.watchesCalls {
+		in.event(callPrefix+strings.ToLower(call.Label), call.From)
+	}
+	return in.cluster.fate(call)
+}
+
+func (in *injector) progress(status mapreduce.Status) {
+	for _, a := range in.onJobs {
+		if a.hits == 0 && !in.calm && in.Elapsed() >= a.At && a.trigger.progress(status) {
+			a.hits++
+			in.trigger(a, nil)
+		}
+	}
+}
+
+// trigger draws what the fault leaves open, and fires it after any delay that it has.
+func (in *injector) trigger(a *armed, here *sim.Node) {
+	f := a.Fault
+	f.Params = maps.Clone(f.Params)
+	live := maps.Clone(f.Params)
+	for _, name := range []string{paramNode, fault.ParamFrom} {
+		if target := f.Params[name]; target != "" {
+			if live[name] = in.cluster.fix(target, here, a.dice); !strings.Contains(strings.ToLower(target), "here") {
+				f.Params[name] = live[name]
+			}
+		}
+	}
+	lasts := f.For.Draw(rand.New(a.dice))
+	if f.For = (param.Range[time.Duration]{Low: lasts, High: lasts}); f.Every.High > 0 {
+		f.At, f.Every = in.Elapsed(), param.Range[time.Duration]{}
+	}
+	if a.After > 0 {
+		in.later(a.After, func() { in.aim(a, f, live) })
+	} else {
+		in.aim(a, f, live)
+	}
+}
+
+func (in *injector) aim(a *armed, f Fault, live param.Values) {
+	named := in.cluster.Resolve(live[paramNode])
+	nodes := slices.DeleteFunc(slices.Clone(named), func(n *sim.Node) bool { return !a.kind.Network && in.cluster.byNode[n].kind == "client" })
+	switch {
+	case len(named) == 0:
+		in.world.After(retryTarget, func() {
+			if !in.calm {
+				in.aim(a, f, live)
+			}
+		})
+	case len(nodes) == 0:
+	case a.Calls > 0:
+		nodes[0].AfterCalls(a.Calls, func() {
+			if !in.calm {
+				in.fire(a, f, live, nodes)
+			}
+		})
+	default:
+		in.fire(a, f, live, nodes)
+	}
+}
+
+func (in *injector) fire(a *armed, f Fault, live param.Values, nodes []*sim.Node) {
+	s := &strike{fault: f, nodes: nodes, began: in.Elapsed()}
+	in.strikes = append(in.strikes, s)
+	params, _ := plannedFault{Fault: Fault{Params: live}, kind: a.kind}.params() // they were checked
+	blow := &fault.Strike{
+		Cluster: in.cluster, World: in.world, Nodes: nodes, Params: params, Dice: in.world.Dice("strike", f.what()),
+		Struck: func() {
+			if !s.struck {
+				s.struck, a.struck = true, true
+				in.tell("%s", s.describe())
+			}
+		},
+	}
+	s.undo = a.kind.Inject(blow)
+	s.removes = blow.Removes
+	in.countRemovals(s, 1)
+	in.world.After(0, in.observer.look)
+	if s.undo == nil {
+		in.end(s)
+	} else if f.For.High > 0 {
+		in.later(f.For.High, func() { in.end(s) })
+	}
+}
+
+func (in *injector) countRemovals(s *strike, by int) {
+	for _, n := range s.nodes {
+		if s.removes {
+			in.cluster.byNode[n].removals += by
+		}
+	}
+}
+
+func (in *injector) end(s *strike) {
+	s.over, s.ended = true, in.Elapsed()
+	in.countRemovals(s, -1)
+	if s.undo != nil {
+		if s.undo(); s.struck && !in.calm {
+			in.tell("%s of %s ends", s.fault.Kind, s.who())
+		}
+	}
+}
+
+func (s *strike) who() string {
+	if target := strings.ToLower(s.fault.Params[paramNode]); len(s.nodes) > 1 && !strings.Contains(target, "here") {
+		return target
+	} else if len(s.nodes) > 1 {
+		return s.nodes[0].Rack()
+	}
+	return s.nodes[0].Name()
+}
+
+func (s *strike) describe() string {
+	text := s.fault.Kind + " strikes " + s.who()
+	rest := maps.Clone(s.fault.Params)
+	if delete(rest, paramNode); len(rest) > 0 {
+		text += " " + flow(valuePairs(rest))
+	}
+	if s.fault.When != "" {
+		text += " at " + s.fault.When
+	}
+	return text
+}
+
+// disturbed reports whether a fault was in force at some time since then, or shortly before.
+func (in *injector) disturbed(since time.Duration) bool {
+	settings := in.plan.settings
+	// By then dead nodes have been given up, safe mode is over, and what was delayed has arrived.
+	aftermath := settings.DeadAfter + settings.DataTimeout + 2*settings.StaleAfter
+	return slices.ContainsFunc(in.strikes, func(s *strike) bool {
+		ended := s.ended
+		if !s.over {
+			if ended = in.Elapsed(); in.calm {
+				ended = in.calmAt
+			}
+		}
+		return s.struck && ended+s.fault.Params.Duration("by")+aftermath >= since
+	})
+}

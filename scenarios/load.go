@@ -1,0 +1,283 @@
+package scenarios
+
+import (
+	"embed"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/howdah/howdah/core/config"
+	"github.com/howdah/howdah/scenarios/param"
+)
+
+//go:embed builtin/*.yaml
+var builtin embed.FS
+
+// format is the version of the scenario format. A file need not state it.
+const format = "1"
+
+// source says where a scenario came from, so that an error can name the line.
+type source struct {
+	file  string
+	lines map[string]int // by place, such as "faults.2.for"
+}
+
+// Builtin returns the names of the built-in scenarios.
+func Builtin() (names []string) {
+	entries, _ := builtin.ReadDir("builtin") // it is embedded
+	for _, entry := range entries {
+		names = append(names, strings.TrimSuffix(entry.Name(), ".yaml"))
+	}
+	return names
+}
+
+// Text returns the YAML of a built-in scenario or of a file.
+func Text(name string) ([]byte, error) {
+	if slices.Contains(Builtin(), name) {
+		return builtin.ReadFile("builtin/" + name + ".yaml")
+	}
+	file, err := os.Open(name)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("%s: %w", name, param.Unknown("file or built-in scenario", name, Builtin()))
+	} else if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return io.ReadAll(io.LimitReader(file, maxFileBytes+1))
+}
+
+// Load reads a built-in scenario or a file. Check finds what is wrong beyond its form.
+func Load(name string) (*Scenario, error) {
+	text, err := Text(name)
+	if err != nil {
+		return nil, err
+	}
+	return Parse(name, text)
+}
+
+// Parse reads a scenario's YAML. The file's name goes into errors, and inputs are looked for beside it.
+func Parse(file string, text []byte) (*Scenario, error) {
+	if len(text) > maxFileBytes {
+		return nil, fmt.Errorf("%s: a scenario has at most %s", file, config.FormatSize(maxFileBytes))
+	}
+	text, err := config.Text(text)
+	if err != nil {
+		return nil, fmt.Errorf("%s: it is not UTF-8 text", file)
+	}
+	s := &Scenario{Name: strings.TrimSuffix(filepath.Base(file), filepath.Ext(file)), source: source{file, map[string]int{}}}
+	root, err := parseTree(text)
+	if err == nil {
+		err = root.each("a scenario", s.decode)
+	}
+	if problem, ok := errors.AsType[*lineError](err); ok {
+		return nil, fmt.Errorf("%s:%d: %w", file, problem.line, problem.cause)
+	} else if err != nil {
+		return nil, fmt.Errorf("%s: %w", file, err)
+	}
+	return s, nil
+}
+
+func (s *Scenario) decode(key string, v *value) (err error) {
+	s.source.lines[key] = v.line
+	switch key {
+	case "format":
+		if v.text != format {
+			err = fmt.Errorf("this program reads format %s", format)
+		}
+	case "cluster":
+		err = s.decodeFields(key, v, s.Cluster.fields())
+	case "failure":
+		s.Failure = &Failure{}
+		err = s.decodeFields(key, v, s.Failure.fields())
+	case "settings":
+		s.Settings, err = s.decodeValues(key, v)
+	case "expect":
+		s.Expect, err = s.decodeValues(key, v)
+	case "workload", "workloads":
+		for _, item := range v.list() {
+			if err := s.decodeWorkload(item); err != nil {
+				return err
+			}
+		}
+	case "faults":
+		for _, item := range v.list() {
+			if err := s.decodeFault(item); err != nil {
+				return err
+			}
+		}
+	default:
+		if fields := s.fields(); slices.Contains(fieldNames(fields), key) {
+			return decodeField(fields, key, v)
+		}
+		err = setField(s.fields(), key, "", "cluster", "settings", "workload", "faults", "expect")
+	}
+	return err
+}
+
+func decodeField(fields []field, key string, v *value) error {
+	text, err := v.scalar()
+	if err != nil && slices.Contains(fieldNames(fields), key) {
+		return err
+	}
+	return setField(fields, key, text)
+}
+
+func (s *Scenario) decodeFields(place string, v *value, fields []field) error {
+	return v.each(place, func(key string, item *value) error {
+		s.source.lines[place+"."+key] = item.line
+		return decodeField(fields, key, item)
+	})
+}
+
+func (s *Scenario) decodeValues(place string, v *value) (param.Values, error) {
+	values := param.Values{}
+	return values, v.each(place, func(key string, item *value) (err error) {
+		s.source.lines[place+"."+key] = item.line
+		values[key], err = item.scalar()
+		return err
+	})
+}
+
+func (s *Scenario) decodeWorkload(v *value) error {
+	if v.text != "" {
+		v = &value{line: v.line, keys: []string{normalize(v.text)}, items: []*value{{line: v.line}}}
+	}
+	return v.each("a workload", func(kind string, body *value) error {
+		place, w := fmt.Sprintf("workload.%d", len(s.Workloads)), Workload{Kind: kind, Params: param.Values{}}
+		s.source.lines[place] = body.line
+		err := body.each(kind, func(key string, item *value) (err error) {
+			if s.source.lines[place+"."+key] = item.line; key != "ops" {
+				w.Params[key], err = item.scalar()
+				return err
+			}
+			for i, op := range item.list() {
+				s.source.lines[fmt.Sprintf("%s.ops.%d", place, i)] = op.line
+			}
+			w.Ops, err = item.texts()
+			return err
+		})
+		if input := w.Params["input"]; input != "" && !filepath.IsAbs(input) {
+			w.Params["input"] = absolute(filepath.Join(filepath.Dir(s.source.file), input))
+		}
+		s.Workloads = append(s.Workloads, w)
+		return err
+	})
+}
+
+// absolute makes a path good from any directory, as it must be in a saved failure.
+func absolute(name string) string {
+	if full, err := filepath.Abs(name); err == nil {
+		return full
+	}
+	return name
+}
+
+func (s *Scenario) decodeFault(v *value) error {
+	place, f := fmt.Sprintf("faults.%d", len(s.Faults)), Fault{}
+	s.source.lines[place] = v.line
+	fields := f.fields()
+	if err := v.each("a fault", func(key string, item *value) (err error) {
+		s.source.lines[place+"."+key] = item.line
+		switch {
+		case slices.Contains(fieldNames(fields), key):
+			return decodeField(fields, key, item)
+		case f.Kind != "":
+			return fmt.Errorf("a fault has one kind, and this has %s too; its other fields are: %s", f.Kind, strings.Join(fieldNames(fields), ", "))
+		case len(item.keys) > 0:
+			f.Params, err = s.decodeValues(place, item)
+		default:
+			f.Params = param.Values{}
+			f.Params[paramNode], err = item.scalar()
+		}
+		f.Kind = key
+		return err
+	}); err != nil {
+		return err
+	}
+	if f.Kind == "" {
+		return v.errorf("the fault does not say what goes wrong, as in \"crash: any-worker\"")
+	}
+	if !slices.ContainsFunc(v.keys, func(key string) bool { return key == "at" || key == "every" || key == "when" }) {
+		return v.errorf("the fault needs at, every or when")
+	}
+	s.Faults = append(s.Faults, f)
+	return nil
+}
+
+// Set changes a field ("duration", "cluster.racks", "expect.blocks-lost"), a parameter of the workloads
+// that have it ("workload.reducers") or of those of one kind ("workload.sort.size"), or else a setting.
+func (s *Scenario) Set(assignment string, x Extensions) error {
+	key, text, ok := strings.Cut(assignment, "=")
+	if !ok {
+		return fmt.Errorf("%q is not of the form key=value", assignment)
+	}
+	key, text = normalize(key), strings.TrimSpace(text)
+	var err error
+	switch section, name, dotted := strings.Cut(key, "."); {
+	case !dotted:
+		err = setField(s.fields(), key, text)
+	case section == "cluster":
+		err = setField(s.Cluster.fields(), name, text)
+	case section == "workload":
+		err = s.setWorkloadParam(name, text, x)
+	case section == "expect":
+		s.Expect, err = with(s.Expect, name, text), checkExpectation(name, text)
+	default:
+		key = strings.TrimPrefix(key, "settings.")
+		s.Settings = with(s.Settings, key, text)
+		return config.Default().Set(key, text)
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", key, err)
+	}
+	return nil
+}
+
+func with(values param.Values, key, text string) param.Values {
+	if values == nil {
+		values = param.Values{}
+	}
+	values[key] = text
+	return values
+}
+
+func (s *Scenario) setWorkloadParam(name, text string, x Extensions) error {
+	only, rest, qualified := strings.Cut(name, ".")
+	if qualified {
+		name = rest
+	}
+	if name == "input" {
+		text = absolute(text)
+	}
+	var known []string
+	for i, w := range s.Workloads {
+		kind, err := x.workload(w.Kind)
+		if err != nil || qualified && w.Kind != only {
+			continue
+		}
+		for _, p := range kind.Params {
+			if known = append(known, p.Name); p.Name != name {
+				continue
+			}
+			if p.Check != nil {
+				if err := p.Check(text); err != nil {
+					return err
+				}
+			}
+			s.Workloads[i].Params = with(w.Params, name, text)
+			delete(s.source.lines, fmt.Sprintf("workload.%d.%s", i, name))
+		}
+	}
+	if len(known) == 0 {
+		return errors.New("the scenario lists no such workload")
+	}
+	if !slices.Contains(known, name) {
+		return param.Unknown("parameter", name, slices.Compact(slices.Sorted(slices.Values(known))))
+	}
+	return nil
+}

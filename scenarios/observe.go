@@ -1,0 +1,163 @@
+package scenarios
+
+import (
+	"cmp"
+	"errors"
+	"time"
+
+	"github.com/howdah/howdah/checker"
+	"github.com/howdah/howdah/core/env"
+	"github.com/howdah/howdah/core/hdfs"
+	"github.com/howdah/howdah/core/mapreduce/wire"
+	"github.com/howdah/howdah/core/node"
+	"github.com/howdah/howdah/sim"
+)
+
+const (
+	// lookEvery is the time between two checks of the invariants.
+	lookEvery = 2 * time.Second
+	// timePerBlock stretches that in a large run, so that the checks cost no more than the run.
+	timePerBlock = 5 * time.Millisecond
+)
+
+// View is the cluster as an invariant sees it. It must change nothing.
+type View struct {
+	// Elapsed is the time since the workloads began.
+	Elapsed time.Duration
+	World   *sim.World
+	// Namespace and Jobs are as the master that has applied the most last had them.
+	Namespace hdfs.NamespaceView
+	Jobs      []*wire.JobStatus
+	Disks     checker.Disks
+}
+
+// observer checks the invariants as the run goes, and keeps its timeline. The run cannot tell that it does.
+type observer struct {
+	*run
+	View
+	groups   map[node.Role]*checker.Group
+	digested map[seat]uint64 // the entry at which each member's state was last compared
+	reigns   map[seat]int    // the open span of each member that leads
+	viewed   uint64          // the entry that the namespace was read at
+	stamp    uint64          // of the disks and of who is reachable
+}
+
+type seat struct {
+	member *member
+	role   node.Role
+}
+
+func newObserver(r *run) *observer {
+	return &observer{
+		run: r, View: View{World: r.world}, digested: map[seat]uint64{}, reigns: map[seat]int{},
+		groups: map[node.Role]*checker.Group{node.NameNode: {}, node.JobTracker: {}},
+	}
+}
+
+func (o *observer) keepLooking() {
+	o.look()
+	o.world.After(max(lookEvery, time.Duration(o.Namespace.Blocks)*timePerBlock), o.keepLooking)
+}
+
+// look must be called between tasks, when no daemon is in the middle of a step.
+func (o *observer) look() {
+	o.View.Elapsed = o.run.Elapsed()
+	if err := cmp.Or(o.lookAtGroups(), o.lookAtBlocks()); err != nil {
+		o.world.Fail(err)
+	}
+	if m := o.cluster.foremost(node.JobTracker); m != nil {
+		o.Jobs = m.daemons.JobTracker.View()
+	}
+	for name, invariant := range env.Sorted(o.options.Invariants) {
+		err := invariant(&o.View)
+		if _, named := errors.AsType[*checker.Violation](err); err != nil && !named {
+			err = checker.Violated(name, "%v", err)
+		}
+		if err != nil {
+			o.world.Fail(err)
+		}
+	}
+	if o.calm && !o.converged {
+		o.unmet = o.run.unmetCondition()
+		o.converged = o.unmet == nil
+	}
+}
+
+func (o *observer) lookAtGroups() error {
+	for _, role := range node.MasterRoles() {
+		for _, m := range o.cluster.masters {
+			s, v := seat{m, role}, m.view(role)
+			if i, open := o.reigns[s]; open {
+				if span := &o.result.Timeline.Leaders[i]; v.Leads {
+					span.To = o.View.Elapsed
+				} else {
+					delete(o.reigns, s)
+				}
+			}
+			if !v.Running || v.Applied == o.digested[s] {
+				continue
+			}
+			o.digested[s] = v.Applied
+			if err := o.groups[role].Applied(m.Name()+"/"+string(role), v.Applied, m.group(role).Digest()); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// elected is called as a master begins to lead.
+func (o *observer) elected(m *member, role node.Role) {
+	now, timeline := max(o.run.Elapsed(), 0), &o.result.Timeline
+	o.reigns[seat{m, role}] = len(timeline.Leaders)
+	timeline.Leaders = append(timeline.Leaders, Span{m.Name(), string(role), now, now})
+	if err := o.groups[role].Leads(m.Name()+"/"+string(role), m.view(role).Term); err != nil {
+		o.world.Fail(err)
+	}
+}
+
+func (o *observer) lookAtBlocks() error {
+	c := o.cluster
+	c.advanceFrontier()
+	changed := false
+	if m := c.foremost(node.NameNode); m != nil && m.view(node.NameNode).Applied > o.viewed {
+		o.viewed, o.Namespace, changed = m.view(node.NameNode).Applied, m.daemons.NameNode.View(), true
+		if err := checker.WellFormed(o.Namespace); err != nil {
+			return err
+		}
+	}
+	var stamp uint64
+	for _, m := range c.workers {
+		if stamp = env.Mix(stamp + 2*m.DiskVersion()); m.reachable() {
+			stamp++
+		}
+	}
+	if stamp != o.stamp {
+		o.stamp, o.Disks, changed = stamp, c.disks(), true
+	}
+	if !changed {
+		return nil
+	}
+	o.countReplicas()
+	if o.viewed < c.frontier {
+		return nil // a master that is down may have freed some of these blocks
+	}
+	return checker.BlocksHeld(o.Namespace, o.Disks, c.ledger)
+}
+
+func (o *observer) countReplicas() {
+	sample := ReplicaCount{At: max(o.View.Elapsed, 0), ByRack: map[string]int{}}
+	checker.Finished(o.Namespace, func(_ hdfs.FileView, block hdfs.BlockView) {
+		if held := o.Disks.Holds(block); held && !o.Disks.Serves(block) {
+			sample.Unavailable++
+		} else if !held && o.cluster.ledger[block.ID] {
+			o.lost[block.ID] = true
+		}
+		for _, r := range o.Disks[block.ID] {
+			if r.Reachable && r.State == hdfs.ReplicaState_FINAL && !r.Rotted && r.Stamp == block.Stamp {
+				sample.ByRack[r.Rack]++
+			}
+		}
+	})
+	o.result.Timeline.Replicas = append(o.result.Timeline.Replicas, sample)
+}

@@ -1,0 +1,235 @@
+package scenarios
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/howdah/howdah/core/config"
+	"github.com/howdah/howdah/core/env"
+	"github.com/howdah/howdah/core/node"
+	"github.com/howdah/howdah/scenarios/fault"
+	"github.com/howdah/howdah/scenarios/param"
+	"github.com/howdah/howdah/scenarios/workload"
+)
+
+// paramNode is the parameter that every fault has.
+const paramNode = "node"
+
+// maxInputBytes bounds a job's input file, since the simulator holds it in memory.
+const maxInputBytes = 1 << 30
+
+// plan is a scenario that has been checked and made ready for one run.
+type plan struct {
+	// Scenario has nothing left to generate, and lists its operations.
+	*Scenario
+	settings  *config.Settings
+	workloads []workload.Workload
+	faults    []plannedFault
+	clients   int
+}
+
+type plannedFault struct {
+	Fault
+	kind    fault.Kind
+	trigger trigger
+	line    string // where it is listed
+}
+
+// Check returns what is wrong with the scenario, in one line that names the place.
+func (s *Scenario) Check(x Extensions) error {
+	_, err := s.plan(0, x)
+	return err
+}
+
+// Expand returns the scenario as it is for one seed: with nothing left to generate, and its operations listed.
+func (s *Scenario) Expand(seed uint64, x Extensions) (*Scenario, error) {
+	p, err := s.plan(seed, x)
+	if err != nil {
+		return nil, err
+	}
+	return p.Scenario, nil
+}
+
+// randomFor returns a source of its own for each purpose, so that a change to one reshuffles no other.
+func randomFor(seed uint64, purpose string) *rand.Rand {
+	return rand.New(rand.NewPCG(env.Mix(seed), xxh3.HashString(purpose)))
+}
+
+func (s *Scenario) plan(seed uint64, x Extensions) (*plan, error) {
+	p := &plan{Scenario: s.Clone(), settings: config.Default()}
+	if p.Generator == chaos {
+		p.generate(seed)
+	}
+	for _, step := range []func() error{p.planCluster, p.planSettings, func() error { return p.planWorkloads(seed, x) }, func() error { return p.planFaults(x) }} {
+		if err := step(); err != nil {
+			return nil, err
+		}
+	}
+	for name, bound := range env.Sorted(p.Expect) {
+		if err := checkExpectation(name, bound); err != nil {
+			return nil, p.errorAt("expect."+name, fmt.Errorf("%s: %w", name, err))
+		}
+	}
+	return p, nil
+}
+
+// where returns the file and the line of a place, or of the nearest one above it that is known.
+func (s *Scenario) where(place string) string {
+	for ; place != ""; place = place[:max(strings.LastIndex(place, "."), 0)] {
+		if line := s.source.lines[place]; line > 0 {
+			return fmt.Sprintf("%s:%d", s.source.file, line)
+		}
+	}
+	return cmp.Or(s.source.file, s.Name, "scenario")
+}
+
+func (s *Scenario) errorAt(place string, err error) error {
+	if problem, ok := errors.AsType[*param.Error](err); ok {
+		place += "." + problem.Name
+	} else if problem, ok := errors.AsType[*workload.OpError](err); ok {
+		place += fmt.Sprintf(".ops.%d", problem.Index)
+	}
+	return fmt.Errorf("%s: %w", s.where(place), err)
+}
+
+func (p *plan) planCluster() error {
+	c := &p.Cluster
+	if c.Racks, c.WorkersPerRack = cmp.Or(c.Racks, 3), cmp.Or(c.WorkersPerRack, 3); len(c.Masters) == 0 {
+		c.Masters = ownRacks(3)
+	}
+	if n := len(c.Masters); n != 1 && n != 3 && n != 5 {
+		return p.errorAt("cluster.masters", fmt.Errorf("a cluster has 1, 3 or 5 masters, not %d", n))
+	}
+	if c.Racks < 1 || c.WorkersPerRack < 1 || c.Racks*c.WorkersPerRack > maxWorkers {
+		return p.errorAt("cluster", fmt.Errorf("a cluster has from 1 to %d workers, not %d racks of %d", maxWorkers, c.Racks, c.WorkersPerRack))
+	}
+	for _, rack := range c.Masters {
+		if !numbered(rack, "rack-", maxWorkers) && !numbered(rack, "master-rack-", 5) {
+			return p.errorAt("cluster.masters", fmt.Errorf("masters: %q is not a rack, such as rack-1", rack))
+		}
+	}
+	return nil
+}
+
+func (p *plan) planSettings() error {
+	for key, text := range env.Sorted(p.Settings) {
+		if err := p.settings.Set(key, text); err != nil {
+			return p.errorAt("settings."+key, err)
+		}
+	}
+	if err := node.Check(p.settings); err != nil {
+		return p.errorAt("settings", err)
+	}
+	return nil
+}
+
+func (x Extensions) workload(name string) (workload.Kind, error) {
+	var names []string
+	for _, kind := range x.AllWorkloads() {
+		if names = append(names, kind.Name); kind.Name == name {
+			return kind, nil
+		}
+	}
+	return workload.Kind{}, fmt.Errorf("%s: %w", name, param.Unknown("workload", name, names))
+}
+
+func (p *plan) planWorkloads(seed uint64, x Extensions) error {
+	if len(p.Workloads) == 0 && len(p.Faults) == 0 && p.Duration == 0 {
+		return p.errorAt("workload", errors.New("the scenario has no workload, no faults and no duration"))
+	}
+	for i := range p.Workloads {
+		w, err := planWorkload(&p.Workloads[i], randomFor(seed, fmt.Sprint("workload ", i)), x)
+		if err != nil {
+			return p.errorAt(fmt.Sprint("workload.", i), err)
+		}
+		w.Clients = max(w.Clients, 1)
+		p.workloads, p.clients = append(p.workloads, w), p.clients+w.Clients
+	}
+	return nil
+}
+
+func planWorkload(w *Workload, random *rand.Rand, x Extensions) (workload.Workload, error) {
+	kind, err := x.workload(w.Kind)
+	if err != nil {
+		return workload.Workload{}, err
+	}
+	params, err := param.Resolve(kind.Params, w.Params)
+	switch {
+	case err != nil:
+		return workload.Workload{}, err
+	case kind.Plan == nil && w.Ops != nil:
+		return workload.Workload{}, &param.Error{Name: "ops", Cause: fmt.Errorf("%s has no operations to list", w.Kind)}
+	case kind.Plan != nil && w.Ops == nil:
+		w.Ops = append([]string{}, kind.Plan(params, random)...)
+	}
+	return kind.New(workload.Spec{Params: params, Ops: w.Ops, ReadFile: readInput})
+}
+
+func readInput(name string) ([]byte, error) {
+	file, err := os.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	if info, err := file.Stat(); err == nil && info.Size() > maxInputBytes {
+		return nil, fmt.Errorf("%s is larger than the %s that a simulated job can read", name, config.FormatSize(maxInputBytes))
+	}
+	return io.ReadAll(io.LimitReader(file, maxInputBytes))
+}
+
+func (p *plan) planFaults(x Extensions) error {
+	kinds := x.AllFaults()
+	for i, f := range p.Faults {
+		place := fmt.Sprint("faults.", i)
+		k := slices.IndexFunc(kinds, func(kind fault.Kind) bool { return kind.Name == f.Kind })
+		if k < 0 {
+			names := fieldNames(f.fields())
+			for _, kind := range kinds {
+				names = append(names, kind.Name)
+			}
+			return p.errorAt(place+"."+f.Kind, fmt.Errorf("%s: %w", f.Kind, param.Unknown("fault or field", f.Kind, names)))
+		}
+		planned := plannedFault{Fault: f, kind: kinds[k], line: p.where(place)}
+		if err := p.checkFault(&planned); err != nil {
+			return p.errorAt(place, err)
+		}
+		p.faults = append(p.faults, planned)
+	}
+	return nil
+}
+
+func (f plannedFault) params() (param.Values, error) {
+	return param.Resolve(append([]param.Param{{Name: paramNode}}, f.kind.Params...), f.Params)
+}
+
+func (p *plan) checkFault(f *plannedFault) error {
+	params, err := f.params()
+	if err != nil {
+		return err
+	}
+	if params[paramNode] == "" {
+		return fmt.Errorf("%s needs a node", f.Kind)
+	}
+	if f.trigger, err = parseTrigger(f.When); err != nil {
+		return &param.Error{Name: "when", Cause: err}
+	}
+	if f.When != "" && f.Every.High > 0 || f.Hit > 0 && f.When == "" {
+		return errors.New("a fault has every or when, not both, and hit goes with when")
+	}
+	for _, name := range []string{paramNode, fault.ParamFrom} {
+		for _, target := range splitList(params.Word(name)) {
+			if err := p.checkTarget(target, f); err != nil {
+				return &param.Error{Name: name, Cause: fmt.Errorf("%s: %w", target, err)}
+			}
+		}
+	}
+	return nil
+}

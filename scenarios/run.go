@@ -1,0 +1,204 @@
+package scenarios
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/howdah/howdah/checker"
+	"github.com/howdah/howdah/core/hdfs"
+	"github.com/howdah/howdah/core/node"
+	"github.com/howdah/howdah/core/probe"
+	"github.com/howdah/howdah/scenarios/workload"
+	"github.com/howdah/howdah/sim"
+)
+
+const (
+	// phaseLimit bounds the setup and the final checks, in simulated time.
+	phaseLimit = 7 * 24 * time.Hour
+	// faultsLimit bounds the faults of a scenario that states no duration.
+	faultsLimit = time.Hour
+)
+
+// Options configure a run. Only Seed, Chooser and the Extensions affect what happens.
+type Options struct {
+	Extensions
+	Seed uint64
+	// Chooser, if set, makes the simulator's choices in place of the seed.
+	Chooser sim.Chooser
+	// Trace sees every event.
+	Trace func(sim.Event)
+	// Log receives the nodes' logs.
+	Log slog.Handler
+	// Until, if set, stops the run once there have been so many events. Its verdict is then Inconclusive.
+	Until uint64
+	// Dump names a node whose state is written to DumpTo when the run ends or stops.
+	Dump   string
+	DumpTo io.Writer
+}
+
+var errStopped = errors.New("stopped")
+
+// run is one run's state.
+type run struct {
+	plan     *plan
+	options  Options
+	world    *sim.World
+	cluster  *cluster
+	injector *injector
+	observer *observer
+	result   *Result
+	clients  []*simClient
+
+	begun, calm, converged      bool
+	origin, calmAt, convergedAt time.Duration
+	watchesCalls                bool
+	clientsAtWork               int
+	unmet                       *checker.Violation
+	operationsFailed            int64
+	lost                        map[hdfs.BlockID]bool
+}
+
+// Run runs a scenario. An error means that the scenario is wrong; a failed check is in the Result.
+func Run(s *Scenario, options Options) (*Result, error) {
+	began := time.Now()
+	p, err := s.plan(options.Seed, options.Extensions)
+	if err != nil {
+		return nil, err
+	}
+	r := &run{plan: p, options: options, lost: map[hdfs.BlockID]bool{}, result: &Result{
+		Scenario: s.Name, Seed: options.Seed, Jobs: []Job{}, Probes: map[string]int{},
+		Timeline: Timeline{FirstHits: map[string]time.Duration{}},
+	}}
+	r.cluster, r.injector = &cluster{}, &injector{run: r}
+	r.watchesCalls = slices.ContainsFunc(p.faults, func(f plannedFault) bool { return strings.HasPrefix(f.trigger.event, callPrefix) })
+	r.world = sim.New(sim.Options{
+		Seed: options.Seed, Chooser: options.Chooser, RarePaths: p.RarePaths, Trace: options.Trace, Log: options.Log,
+		Probe: r.hit, Intercept: r.injector.call, Exit: r.cluster.exit,
+	})
+	defer r.world.Close()
+	r.cluster.world, r.observer = r.world, newObserver(r)
+	for name, program := range node.Programs(options.AllJobs()) {
+		r.world.Register(name, program)
+	}
+	if err = r.cluster.build(p); err == nil {
+		if options.Dump != "" && r.world.Node(options.Dump) == nil {
+			return nil, fmt.Errorf("the scenario has no node %q; nodes are named like master-1, worker-1 and client-1", options.Dump)
+		}
+		err = r.phases()
+	}
+	r.conclude(err)
+	if options.Dump != "" {
+		if err := r.dump(r.cluster.byNode[r.world.Node(options.Dump)], options.DumpTo); err != nil {
+			return nil, err
+		}
+	}
+	r.result.WallSeconds = time.Since(began).Seconds()
+	return r.result, nil
+}
+
+// Elapsed returns the time since the workloads began. It is 0 during their setup.
+func (r *run) Elapsed() time.Duration {
+	if !r.begun {
+		return 0
+	}
+	return r.world.Now() - r.origin
+}
+
+func (r *run) tell(format string, args ...any) {
+	r.result.Timeline.Story = append(r.result.Timeline.Story, Moment{r.Elapsed(), fmt.Sprintf(format, args...)})
+}
+
+func (r *run) hit(n *sim.Node, name string) {
+	r.result.Probes[name]++
+	switch name {
+	case probe.NameNodeElected:
+		r.observer.elected(r.cluster.byNode[n], node.NameNode)
+		r.tell("%s leads the NameNodes", n.Name())
+	case probe.JobTrackerElected:
+		r.observer.elected(r.cluster.byNode[n], node.JobTracker)
+		r.tell("%s leads the JobTrackers", n.Name())
+	}
+	if !r.begun {
+		return
+	}
+	if _, seen := r.result.Timeline.FirstHits[name]; !seen {
+		r.result.Timeline.FirstHits[name] = r.Elapsed()
+		if sentence := firstTimes()[name]; sentence != "" {
+			r.tell("%s %s", n.Name(), sentence)
+		}
+	}
+	r.injector.event(name, n)
+}
+
+// firstTimes are the probes whose first hit is part of the story.
+func firstTimes() map[string]string {
+	return map[string]string{
+		probe.DataNodeDead: "declares a DataNode dead", probe.CopyOrdered: "begins to have blocks copied",
+		probe.ExcessTrimmed: "begins to trim excess replicas", probe.TrackerExpired: "gives up on a TaskTracker",
+		probe.LeaseExpired: "takes a file from its silent writer", probe.ReplicaCorrupt: "finds a damaged replica",
+		probe.LogLost: "has lost its log", probe.MemberReplaced: "is a voting member again", probe.DiskFailed: "gives up on its disk",
+	}
+}
+
+// until runs the world until done holds. Running out of time is not an error.
+func (r *run) until(limit time.Duration, done func() bool) (met bool, err error) {
+	stop := func() bool { return r.options.Until > 0 && r.world.Events() >= r.options.Until }
+	err = r.world.Run(limit, func() bool { return done() || stop() })
+	switch {
+	case errors.Is(err, sim.ErrTimeUp):
+		return false, nil
+	case err == nil && stop():
+		return false, errStopped
+	}
+	return err == nil, err
+}
+
+// together has every client take a step, and waits for them all.
+func (r *run) together(what string, limit time.Duration, step func(workload.Workload) func(*workload.Client) error) error {
+	r.dispatch(step)
+	met, err := r.until(limit, func() bool { return r.clientsAtWork == 0 })
+	if err == nil && !met {
+		err = checker.Violated(CheckLiveness+"/"+what, "%d clients were still at work after %v", r.clientsAtWork, limit)
+	}
+	return err
+}
+
+// phases is the setup, the faults, the calm in which the cluster must converge, and the checks.
+func (r *run) phases() error {
+	r.startClients()
+	r.observer.keepLooking()
+	if err := r.together("cluster-starts", time.Hour, func(workload.Workload) func(*workload.Client) error { return r.awaitCluster }); err != nil {
+		return err
+	}
+	if err := r.together("setup-finishes", phaseLimit, func(w workload.Workload) func(*workload.Client) error { return w.Setup }); err != nil {
+		return err
+	}
+	r.begun, r.origin = true, r.world.Now()
+	r.injector.arm()
+	r.dispatch(func(w workload.Workload) func(*workload.Client) error { return w.Run })
+	limit := r.plan.Duration
+	if limit == 0 {
+		limit = faultsLimit
+		for _, f := range r.plan.Faults {
+			limit = max(limit, faultsLimit+f.At+f.After+f.For.High)
+		}
+	}
+	if _, err := r.until(limit, func() bool { return r.plan.Duration == 0 && r.clientsAtWork == 0 && r.injector.timed == 0 }); err != nil {
+		return err
+	}
+	r.beginCalm()
+	r.observer.look()
+	if met, err := r.until(r.convergenceLimit(), func() bool { return r.converged }); err != nil {
+		return err
+	} else if !met {
+		return checker.Violated(CheckLiveness+"/"+r.unmet.Check, "%v after the faults ended, %s", r.convergenceLimit(), r.unmet.Detail)
+	}
+	r.convergedAt = r.Elapsed()
+	r.tell("the cluster has converged")
+	return r.together("checks-finish", phaseLimit, func(w workload.Workload) func(*workload.Client) error { return w.Verify })
+}
