@@ -104,7 +104,9 @@ func printStatus(c *cobra.Command, of *cluster.Cluster, asJSON bool) error {
 	if asJSON {
 		return printJSON(c, map[string][]cluster.NodeStatus{"nodes": nodes})
 	}
-	list := func(roles []node.Role) string { return strings.ReplaceAll(strings.Trim(fmt.Sprint(roles), "[]"), " ", ",") }
+	list := func(roles []node.Role) string {
+		return strings.ReplaceAll(strings.Trim(fmt.Sprint(roles), "[]"), " ", ",")
+	}
 	table := tabwriter.NewWriter(c.OutOrStdout(), 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "NODE\tPID\tADDRESS\tRACK\tROLES\tLEADS")
 	for _, n := range nodes {

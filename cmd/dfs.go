@@ -18,12 +18,12 @@ import (
 
 // shellCommand is one of the commands of dfs.
 type shellCommand struct {
-	names       []string
-	flags       string
-	operands    string
-	least       int
-	about       string
-	run         func(s *shell, operands []string)
+	names    []string
+	flags    string
+	operands string
+	least    int
+	about    string
+	run      func(s *shell, operands []string)
 }
 
 func shellCommands() []shellCommand {

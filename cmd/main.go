@@ -7,7 +7,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"os/signal"
 	"strings"
@@ -16,32 +15,30 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/howdah/howdah/core/config"
-	"github.com/howdah/howdah/core/mapreduce"
-	"github.com/howdah/howdah/core/mapreduce/examples"
 	"github.com/howdah/howdah/core/node"
 	"github.com/howdah/howdah/real"
+	"github.com/howdah/howdah/scenarios"
+	"github.com/howdah/howdah/scenarios/search"
 )
 
 // Exit codes.
 const (
 	exitFailed      = 1
 	exitBadInput    = 2
+	exitUntestable  = 125 // git bisect skips the commit
 	exitInterrupted = 130
 	exitHadoopUsage = 255
 )
 
 // Options add to what the command knows.
-type Options struct {
-	// Jobs can be run with "example NAME", on clusters that the same program started.
-	Jobs mapreduce.Catalog
-}
+// Its jobs run with "example NAME", locally or on a cluster that the same program started.
+type Options = scenarios.Extensions
 
 // Main runs the command line and exits.
 func Main(options Options) {
-	jobs := examples.Catalog()
-	maps.Copy(jobs, options.Jobs)
-	options.Jobs = jobs
-	real.RunChild(node.Programs(jobs))
+	options.Jobs = options.AllJobs()
+	real.RunChild(node.Programs(options.Jobs))
+	search.RunWorker(options)
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
@@ -81,7 +78,7 @@ func failed(cause error) error { return &exitError{exitFailed, cause} }
 
 func newRoot(options Options) *cobra.Command {
 	root := group("howdah", "HDFS, MapReduce and YARN, on real hosts or in a deterministic simulator", "  howdah demo",
-		demoCommand(options), simCommand(options), clusterCommand(), nodeCommand(), dfsCommand(), exampleCommand(options))
+		demoCommand(), simCommand(options), clusterCommand(), nodeCommand(), dfsCommand(), exampleCommand(options))
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.SetFlagErrorFunc(func(c *cobra.Command, err error) error { return fmt.Errorf("%w (see %s --help)", err, c.CommandPath()) })
 	return root

@@ -36,6 +36,7 @@ type cluster struct {
 	damaged *member
 	// frontier is the last entry that any NameNode has applied.
 	frontier uint64
+	gaveUp   func(why string)
 	filters  []*func(sim.Call) sim.Fate
 }
 
@@ -201,6 +202,7 @@ func (c *cluster) exit(n *sim.Node, err error) {
 		c.world.Fail(checker.Violated(CheckDaemonExit, "%v", err))
 		return
 	}
+	c.gaveUp(fmt.Sprintf("%s stops: %v", n.Name(), err))
 	c.world.After(restartDelay, c.HoldDown(n))
 }
 

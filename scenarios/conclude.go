@@ -88,7 +88,7 @@ func (r *run) finishTimeline() {
 	explicit.Faults, explicit.source = nil, source{}
 	for _, s := range r.injector.strikes {
 		f := s.fault
-		if f.Optional = true; !s.over {
+		if f.Optional = !s.struck; !s.over {
 			s.ended = t.End
 		}
 		if explicit.Faults = append(explicit.Faults, f); !s.struck {

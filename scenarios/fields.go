@@ -73,6 +73,7 @@ func (s *Scenario) fields() []field {
 			return param.OneOf("all", "enough")(text)
 		}, func() string { return map[bool]string{true: "enough"}[s.HealEnough] }},
 		bind("rare-paths", &s.RarePaths, param.ParseBool),
+		bind("faultless", &s.Faultless, param.ParseBool),
 	}
 }
 

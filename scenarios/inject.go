@@ -48,7 +48,9 @@ type strike struct {
 func (in *injector) arm() {
 	in.waiting = map[string][]*armed{}
 	for _, f := range in.plan.faults {
-		a := &armed{plannedFault: f, dice: in.world.Dice("fault", f.String())}
+		identity := f.Fault
+		identity.Optional = false
+		a := &armed{plannedFault: f, dice: in.world.Dice("fault", identity.String())}
 		in.listed = append(in.listed, a)
 		switch {
 		case f.trigger.event != "":

@@ -23,7 +23,7 @@ import (
 // paramNode is the parameter that every fault has.
 const paramNode = "node"
 
-// maxInputBytes bounds a job's input file, since the simulator holds it in memory.
+// maxInputBytes bounds a job's input file.
 const maxInputBytes = 1 << 30
 
 // plan is a scenario that has been checked and made ready for one run.
@@ -67,6 +67,9 @@ func (s *Scenario) plan(seed uint64, x Extensions) (*plan, error) {
 	p := &plan{Scenario: s.Clone(), settings: config.Default()}
 	if p.Generator == chaos {
 		p.generate(seed)
+	}
+	if p.Faultless {
+		p.Faults, p.RarePaths = nil, false
 	}
 	for _, step := range []func() error{p.planCluster, p.planSettings, func() error { return p.planWorkloads(seed, x) }, func() error { return p.planFaults(x) }} {
 		if err := step(); err != nil {
@@ -170,19 +173,25 @@ func planWorkload(w *Workload, random *rand.Rand, x Extensions) (workload.Worklo
 	case kind.Plan != nil && w.Ops == nil:
 		w.Ops = append([]string{}, kind.Plan(params, random)...)
 	}
-	return kind.New(workload.Spec{Params: params, Ops: w.Ops, ReadFile: readInput})
+	return kind.New(workload.Spec{Params: params, Ops: w.Ops, ReadFile: ReadInput})
 }
 
-func readInput(name string) ([]byte, error) {
+// ReadInput reads a job's input for the simulator, which holds it in memory.
+func ReadInput(name string) ([]byte, error) {
 	file, err := os.Open(name)
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
+	tooLarge := fmt.Errorf("%s is larger than the %s that a simulated job can read", name, config.FormatSize(maxInputBytes))
 	if info, err := file.Stat(); err == nil && info.Size() > maxInputBytes {
-		return nil, fmt.Errorf("%s is larger than the %s that a simulated job can read", name, config.FormatSize(maxInputBytes))
+		return nil, tooLarge
 	}
-	return io.ReadAll(io.LimitReader(file, maxInputBytes))
+	text, err := io.ReadAll(io.LimitReader(file, maxInputBytes+1))
+	if len(text) > maxInputBytes {
+		return nil, tooLarge
+	}
+	return text, err
 }
 
 func (p *plan) planFaults(x Extensions) error {

@@ -19,7 +19,7 @@ import (
 
 const (
 	// phaseLimit bounds the setup and the final checks, in simulated time.
-	phaseLimit = 7 * 24 * time.Hour
+	phaseLimit = 12 * time.Hour
 	// faultsLimit bounds the faults of a scenario that states no duration.
 	faultsLimit = time.Hour
 )
@@ -36,6 +36,8 @@ type Options struct {
 	Log slog.Handler
 	// Until, if set, stops the run once there have been so many events. Its verdict is then Inconclusive.
 	Until uint64
+	// Stop, once it is closed, does the same.
+	Stop <-chan struct{}
 	// Dump names a node whose state is written to DumpTo when the run ends or stops.
 	Dump   string
 	DumpTo io.Writer
@@ -74,7 +76,7 @@ func Run(s *Scenario, options Options) (*Result, error) {
 		Scenario: s.Name, Seed: options.Seed, Jobs: []Job{}, Probes: map[string]int{},
 		Timeline: Timeline{FirstHits: map[string]time.Duration{}},
 	}}
-	r.cluster, r.injector = &cluster{}, &injector{run: r}
+	r.cluster, r.injector = &cluster{gaveUp: r.tellExit}, &injector{run: r}
 	r.watchesCalls = slices.ContainsFunc(p.faults, func(f plannedFault) bool { return strings.HasPrefix(f.trigger.event, callPrefix) })
 	r.world = sim.New(sim.Options{
 		Seed: options.Seed, Chooser: options.Chooser, RarePaths: p.RarePaths, Trace: options.Trace, Log: options.Log,
@@ -113,6 +115,13 @@ func (r *run) tell(format string, args ...any) {
 	r.result.Timeline.Story = append(r.result.Timeline.Story, Moment{r.Elapsed(), fmt.Sprintf(format, args...)})
 }
 
+// tellExit leaves out a node that stops again and again for one reason.
+func (r *run) tellExit(why string) {
+	if !slices.ContainsFunc(r.result.Timeline.Story, func(m Moment) bool { return m.Text == why }) {
+		r.tell("%s", why)
+	}
+}
+
 func (r *run) hit(n *sim.Node, name string) {
 	r.result.Probes[name]++
 	switch name {
@@ -147,7 +156,16 @@ func firstTimes() map[string]string {
 
 // until runs the world until done holds. Running out of time is not an error.
 func (r *run) until(limit time.Duration, done func() bool) (met bool, err error) {
-	stop := func() bool { return r.options.Until > 0 && r.world.Events() >= r.options.Until }
+	stop := func() bool {
+		if r.world.Events()%1024 == 0 {
+			select {
+			case <-r.options.Stop:
+				return true
+			default:
+			}
+		}
+		return r.options.Until > 0 && r.world.Events() >= r.options.Until
+	}
 	err = r.world.Run(limit, func() bool { return done() || stop() })
 	switch {
 	case errors.Is(err, sim.ErrTimeUp):

@@ -28,6 +28,8 @@ type Scenario struct {
 	HealEnough bool
 	// RarePaths lets the daemons take paths that are legal but seldom taken.
 	RarePaths bool
+	// Faultless turns off the faults and the rare paths, to show what the scenario does without them.
+	Faultless bool
 	Workloads []Workload
 	Faults    []Fault
 	// Expect bounds metrics, and under "violation" may name a check that is meant to fail.

@@ -71,6 +71,7 @@ func (n *Node) noteRole() {
 func (r *reign) end() {
 	r.node.reign, r.over = nil, true
 	if r.lead != nil {
+		r.node.env.Log.Info("no longer leads", "term", r.term)
 		r.lead.Cancel()
 	}
 	if len(r.proposed) > 0 {

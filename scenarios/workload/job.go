@@ -7,6 +7,7 @@ import (
 	"path"
 	"regexp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/howdah/howdah/checker"
@@ -27,6 +28,9 @@ type Job struct {
 	Name, Help string
 	// Params are added to those that every job has.
 	Params []param.Param
+	// Input, if InputName is set, is the job's text in place of what the scenario gives.
+	InputName string
+	Input     []byte
 	// Expect returns what a sequential run on these lines writes.
 	Expect func(params param.Values, lines []string) checker.Output
 	// Run, if set, is called in place of the runner's own.
@@ -70,14 +74,16 @@ func JobKind(job Job) Kind {
 			{Name: "kill-after", Check: param.Checks(param.ParseDuration), Help: "kill the first try after this long"},
 		}, job.Params...),
 		New: func(spec Spec) (w Workload, err error) {
-			j := &jobRun{Job: job, params: spec.Params, inputName: "input.txt"}
-			if name := spec.Params["input"]; name == "" {
-				j.text = Text(1, spec.Params.Sizes("size").High, spec.Params.Bool("messy"))
-			} else if j.text, err = spec.ReadFile(name); err == nil && !slices.Contains([]string{"", fs.StagingSuffix}, path.Ext(name)) {
-				j.inputName = "input" + path.Ext(name)
+			j, file := &jobRun{Job: job, params: spec.Params}, spec.Params["input"]
+			switch j.InputName = cmp.Or(job.InputName, InputName(file)); {
+			case job.InputName != "":
+			case file != "":
+				j.Input, err = spec.ReadFile(file)
+			default:
+				j.Input = Text(1, spec.Params.Sizes("size").High, spec.Params.Bool("messy"))
 			}
 			if err == nil {
-				j.lines, err = checker.Lines(j.inputName, j.text)
+				j.lines, err = checker.Lines(j.InputName, j.Input)
 			}
 			if err != nil {
 				return w, &param.Error{Name: "input", Cause: err}
@@ -87,13 +93,20 @@ func JobKind(job Job) Kind {
 	}
 }
 
+// InputName returns the name under which a job's input file is stored. It keeps a suffix that says
+// how the file is compressed.
+func InputName(file string) string {
+	if suffix := path.Ext(file); len(suffix) <= 8 && !strings.ContainsAny(suffix, ":") {
+		return "input" + suffix
+	}
+	return "input"
+}
+
 type jobRun struct {
 	Job
-	params    param.Values
-	inputName string
-	text      []byte
-	lines     []string
-	tries     []try
+	params param.Values
+	lines  []string
+	tries  []try
 }
 
 type try struct {
@@ -103,7 +116,7 @@ type try struct {
 }
 
 func (j *jobRun) upload(c *Client) error {
-	return fs.WriteFile(c.Cluster.HDFS, path.Join(c.Dir, j.inputName), j.text, fs.CreateOptions{})
+	return fs.WriteFile(c.Cluster.HDFS, path.Join(c.Dir, j.InputName), j.Input, fs.CreateOptions{})
 }
 
 func (j *jobRun) run(c *Client) error {
@@ -125,7 +138,7 @@ func (j *jobRun) run(c *Client) error {
 		task.Join()
 		t.succeeded, t.ended = failure == nil, last.State == "FAILED" || last.State == "KILLED"
 		switch j.tries = append(j.tries, t); {
-		case t.succeeded || c.Excused(path.Join(c.Dir, j.inputName)):
+		case t.succeeded || c.Excused(path.Join(c.Dir, j.InputName)):
 			return nil
 		case killed && (last.State == "KILLED" || errors.Is(failure, env.ErrCanceled)):
 		case !c.Disturbed(began) && !c.Excused(c.Dir):
@@ -137,7 +150,7 @@ func (j *jobRun) run(c *Client) error {
 
 func (j *jobRun) submit(c *Client, output string, last *mapreduce.Status) (err error) {
 	request := mapreduce.Request{
-		Job: j.Name, Inputs: []string{path.Join(c.Dir, j.inputName)}, Output: output, Reducers: j.params.Int("reducers"),
+		Job: j.Name, Inputs: []string{path.Join(c.Dir, j.InputName)}, Output: output, Reducers: j.params.Int("reducers"),
 		Progress: func(s mapreduce.Status) {
 			*last = s
 			c.Job(s)

@@ -117,6 +117,7 @@ func (p *pipeline) connect() error {
 		if err != nil {
 			return err
 		}
+		c.env.Log.Debug("begins a block", "block", block.Block.BlockID(), "path", w.path, "first", block.Hosts[0].Name, "nodes", len(block.Hosts))
 		c.env.Probe.Hit(probe.BlockAdded)
 		p.block, w.finished = block, nil
 		return p.dial(block.Block.Stamp, block.Token)

@@ -128,11 +128,13 @@ func (d *DataNode) obey(orders *hdfs.Orders) {
 	}
 	d.term = orders.Term
 	for _, block := range orders.Delete {
+		d.env.Log.Debug("is told to delete a replica", "block", block.BlockID(), "term", orders.Term)
 		d.store.delete(block.BlockID(), block.Stamp)
 	}
 	for _, block := range orders.Copy {
 		if !slices.Contains(d.copying, block.Block.Id) {
 			d.copying = append(d.copying, block.Block.Id)
+			d.env.Log.Debug("is told to copy a block", "block", block.Block.BlockID(), "term", orders.Term)
 			d.env.Spawn("copy", func() {
 				if err := d.copy(block); err != nil {
 					d.env.Log.Info("could not copy a block", "block", block.Block.BlockID(), "error", err)

@@ -108,6 +108,7 @@ func (s *store) release(id hdfs.BlockID) {
 }
 
 func (s *store) set(r stored) {
+	s.env.Log.Debug("a replica changes", "block", r.ID, "state", r.State, "stamp", r.Stamp, "length", r.Length)
 	if s.replicas[r.ID] = r; r.State == hdfs.ReplicaState_GONE {
 		delete(s.replicas, r.ID)
 	}

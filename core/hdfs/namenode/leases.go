@@ -68,6 +68,7 @@ func (n *NameNode) recoverLease(own *consensus.Call, file hdfs.InodeID) error {
 	if err != nil {
 		return err
 	}
+	n.env.Log.Info("takes a file from its writer", "inode", uint64(file), "block", hdfs.BlockID(seal.Id))
 	n.env.Probe.Hit(probe.LeaseExpired)
 	block, exists := n.ns.Block(hdfs.BlockID(seal.Id))
 	if !exists || block.Building == nil {

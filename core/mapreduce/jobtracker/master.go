@@ -161,7 +161,7 @@ func (m *master) Granted(i int, node *yarn.Node) *yarn.Launch {
 	spec.Attempt = attempt.String()
 	t.attempt, t.tries = spec.Attempt, t.tries+1
 	m.move(i, running)
-	m.log.Debug("starts an attempt", "attempt", t.attempt, "tasktracker", node.Name)
+	m.log.Debug(wire.LogAttemptStarted, "attempt", t.attempt, "tasktracker", node.Name)
 	return &yarn.Launch{Container: &yarn.Container{Id: t.attempt}, Program: wire.Program, Credential: m.credential, Request: rpc.Encode(spec)}
 }
 
@@ -206,7 +206,7 @@ func (m *master) Ended(id string, node *yarn.Node, outcome *yarn.Outcome) {
 		return
 	}
 	m.probe.Hit(probe.AttemptFailed)
-	m.log.Info("an attempt failed", "attempt", id, "tasktracker", node.Name, "cause", result.Failure)
+	m.log.Info(wire.LogAttemptFailed, "attempt", id, "tasktracker", node.Name, "cause", result.Failure)
 	t, limit := &m.tasks[i], m.settings.MapAttempts
 	if i >= m.maps {
 		limit = m.settings.ReduceAttempts
@@ -234,7 +234,7 @@ func (t *task) shun(node string) {
 func (m *master) win(i int, node *yarn.Node, result *wire.TaskResult) {
 	t := &m.tasks[i]
 	m.move(i, done)
-	m.log.Debug("an attempt won", "attempt", t.attempt, "tasktracker", node.Name)
+	m.log.Debug(wire.LogAttemptWon, "attempt", t.attempt, "tasktracker", node.Name)
 	if t.output = result.Output; i < m.maps {
 		m.probe.Hit(probe.MapDone)
 		near := m.submission.Splits[i].Near

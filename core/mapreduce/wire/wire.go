@@ -15,6 +15,13 @@ import (
 // Program is the name of the env.Program that runs tasks.
 const Program = "task"
 
+// The JobTracker's log messages that reports draw attempts from. Each has an "attempt" and a "tasktracker".
+const (
+	LogAttemptStarted = "starts an attempt"
+	LogAttemptWon     = "an attempt won"
+	LogAttemptFailed  = "an attempt failed"
+)
+
 // Limits of a job.
 const (
 	MaxSplits   = 1_000_000

@@ -1,0 +1,33 @@
+package cmd
+
+import (
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"github.com/howdah/howdah/scenarios/demo"
+)
+
+func demoCommand() *cobra.Command {
+	c := &cobra.Command{
+		Use: "demo [FILE]", Args: takes(0, 1), Short: "Count words in the simulator and on a real cluster, each under a fault",
+		Long:    "Counts the words of FILE, or of made-up text: in the simulator while a rack loses power, and\nthen on a real local cluster while a worker is killed. Both must equal a plain count.",
+		Example: "  howdah demo book.txt",
+	}
+	asJSON := c.Flags().Bool("json", false, "print the counts as JSON")
+	c.RunE = func(c *cobra.Command, args []string) error {
+		story := c.OutOrStdout()
+		if *asJSON {
+			story = c.ErrOrStderr()
+		}
+		result, err := demo.Run(c.Context(), append(args, "")[0], story)
+		if err == nil && *asJSON {
+			err = printJSON(c, result)
+		}
+		if err == nil && result.Problem != "" {
+			err = failed(errors.New(result.Problem))
+		}
+		return err
+	}
+	return c
+}

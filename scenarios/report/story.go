@@ -1,0 +1,70 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/howdah/howdah/scenarios"
+)
+
+// storyLines is how many moments a story has before it leaves out the middle.
+const storyLines = 60
+
+// Clock prints a time of a run as minutes and seconds.
+func Clock(d time.Duration) string {
+	sign := ""
+	if d < 0 {
+		sign, d = "-", -d
+	}
+	return fmt.Sprintf("%s%d:%06.3f", sign, d/time.Minute, (d % time.Minute).Truncate(time.Millisecond).Seconds())
+}
+
+// Story tells a run: what happened, its metrics and its verdict.
+func Story(r *scenarios.Result) string {
+	var b strings.Builder
+	fmt.Fprintf(&b, "%s, seed %d: %d nodes\n\n", r.Scenario, r.Seed, r.Nodes)
+	story := r.Timeline.Story
+	for i, moment := range story {
+		if skipped := len(story) - storyLines; skipped <= 1 || i < storyLines/3 || i >= storyLines/3+skipped {
+			fmt.Fprintf(&b, "  %10s  %s\n", Clock(moment.At), moment.Text)
+		} else if i == storyLines/3 {
+			fmt.Fprintf(&b, "  %10s  (%d more; --report has them all)\n", "...", skipped)
+		}
+	}
+	if r.Violation != nil {
+		fmt.Fprintf(&b, "  %10s  %v\n", Clock(r.Timeline.End), r.Violation)
+	}
+	for _, frame := range r.Stack {
+		fmt.Fprintf(&b, "  %10s    %s\n", "", frame)
+	}
+	b.WriteString("\n")
+	for _, m := range metrics(r) {
+		fmt.Fprintf(&b, "  %-20s %s\n", m.Name, m.Value)
+	}
+	fmt.Fprintf(&b, "\n%s\n%d events, %v simulated in %.2fs, trace %s\n", Verdict(r), r.Events,
+		(time.Duration(r.SimSeconds) * time.Second).String(), r.WallSeconds, r.TraceHash)
+	return b.String()
+}
+
+// Verdict says in one line what a run came to.
+func Verdict(r *scenarios.Result) string {
+	switch {
+	case r.Verdict != scenarios.Pass:
+		return fmt.Sprintf("%s: %v", strings.ToUpper(string(r.Verdict)), r.Violation)
+	case r.Violation != nil:
+		return "PASS: it violates " + r.Violation.Check + ", as it is meant to"
+	}
+	return fmt.Sprintf("PASS: %d operations checked under %d faults; the invariants held and the cluster converged", r.OperationsChecked, r.FaultsApplied)
+}
+
+type metric struct{ Name, Value, Help string }
+
+func metrics(r *scenarios.Result) (rows []metric) {
+	for _, term := range scenarios.Metrics() {
+		if value, measured := r.Metrics[term.Name]; measured {
+			rows = append(rows, metric{term.Name, scenarios.FormatMetric(term.Name, value), term.Help})
+		}
+	}
+	return rows
+}
