@@ -71,7 +71,10 @@ func (el *election) receive(n *Node, m *raftpb.Message) {
 	}
 	n.step(m)
 	state := n.raft.BasicStatus()
-	if state.Lead == m.GetFrom() || m.GetType() == raftpb.MsgVote && state.GetVote() == m.GetFrom() {
+	// A leader that has restarted sends other messages too, and they are no sign that it leads.
+	t := m.GetType()
+	led := state.Lead == m.GetFrom() && (t == raftpb.MsgHeartbeat || t == raftpb.MsgApp || t == raftpb.MsgSnap)
+	if led || t == raftpb.MsgVote && state.GetVote() == m.GetFrom() {
 		el.heard = n.env.Now()
 	}
 }

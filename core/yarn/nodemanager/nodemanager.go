@@ -153,6 +153,8 @@ func (nm *NodeManager) tidy(id string, a *app) {
 	}
 	if err := nm.env.Disk.Remove(AppsDir + "/" + id); err != nil {
 		nm.env.Log.Warn("could not remove an application's files", "app", id, "error", err)
+		a.finished = false // it is listed again, and so tidied again
+		return
 	}
 	delete(nm.apps, id)
 }
