@@ -45,6 +45,7 @@ type member struct {
 	kind    string // master, worker or client
 	daemons *node.Daemons
 	holds   int
+	whenUp []func()
 	// removals counts the faults that keep it out of the cluster.
 	removals int
 
@@ -190,9 +191,21 @@ func (c *cluster) HoldDown(n *sim.Node) func() {
 	m.holds++
 	m.Crash()
 	return func() {
-		if m.holds--; m.holds == 0 {
+		for _, do := range m.whenUp {
+			do()
+		}
+		if m.whenUp, m.holds = nil, m.holds-1; m.holds == 0 {
 			m.Start()
 		}
+	}
+}
+
+// WhenUp implements fault.Cluster.
+func (c *cluster) WhenUp(n *sim.Node, do func()) {
+	if m := c.byNode[n]; m.Up() {
+		do()
+	} else {
+		m.whenUp = append(m.whenUp, do)
 	}
 }
 

@@ -164,7 +164,7 @@ func (in *injector) fire(a *armed, f Fault, live param.Values, nodes []*sim.Node
 	blow := &fault.Strike{
 		Cluster: in.cluster, World: in.world, Nodes: nodes, Params: params, Dice: in.world.Dice("strike", f.what()),
 		Struck: func() {
-			if !s.struck {
+			if !s.struck && !s.over {
 				s.struck, a.struck = true, true
 				in.tell("%s", s.describe())
 			}

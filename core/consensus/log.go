@@ -148,7 +148,7 @@ func (l *raftLog) rewrite() error {
 	if first.Member = uint64(l.member); meta.GetIndex() > 0 {
 		first.Snapshot = must(proto.Marshal(meta))
 	}
-	data := appendRecord([]byte(logMagic), 0, rpc.Encode(first))
+	data := appendRecord(preamble(logMagic), 0, rpc.Encode(first))
 	l.end = int64(len(data))
 	data = appendRecord(data, 0, []byte(seal))
 	l.size = int64(len(data))

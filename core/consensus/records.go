@@ -9,13 +9,17 @@ import (
 )
 
 // The log and the snapshots are files of records. A file begins with a line that names its kind
-// and format version. A record is its length, the CRC of its data, the CRC of those two and of the
+// and format version, and that line's CRC. A record is its length, the CRC of its data, the CRC of those two and of the
 // record's offset, and then its data. The offset keeps data that looks like a record from passing for one.
 const (
 	logMagic      = "howdah raft log 1\n"
 	snapshotMagic = "howdah raft snapshot 1\n"
 	recordHeader  = 12
 )
+
+func preamble(magic string) []byte {
+	return binary.LittleEndian.AppendUint32([]byte(magic), env.CRC([]byte(magic)))
+}
 
 func headerCRC(header []byte, offset int64) uint32 {
 	var b [16]byte
@@ -49,14 +53,13 @@ func recordAt(file []byte, offset int) (data []byte, ok bool) {
 // readRecords returns a file's records. Each write is synced before the next begins, so bad bytes
 // at the end are a torn write, and are cut. Bad bytes before an intact record are damage.
 func readRecords(name string, file []byte, magic string) (records [][]byte, torn bool, err error) {
-	if !bytes.HasPrefix(file, []byte(magic)) {
-		kind := magic[:len(magic)-len("1\n")]
-		if _, intact := recordAt(file, len(magic)); intact && bytes.HasPrefix(file, []byte(kind)) && file[len(kind)] > '1' && file[len(kind)] <= '9' {
+	if !bytes.HasPrefix(file, preamble(magic)) {
+		if line := file[:bytes.IndexByte(file, '\n')+1]; len(line) > 0 && bytes.HasPrefix(file, preamble(string(line))) {
 			return nil, false, status.Invalid.Errorf("%s is in a format newer than this program reads", name)
 		}
 		return nil, false, status.Corrupt.Errorf("%s does not begin with %q", name, magic)
 	}
-	offset := len(magic)
+	offset := len(preamble(magic))
 	for data, ok := recordAt(file, offset); ok; data, ok = recordAt(file, offset) {
 		records, offset = append(records, data), offset+recordHeader+len(data)
 	}

@@ -39,7 +39,7 @@ type takenSnapshot struct {
 func snapshotFile(index uint64) string { return fmt.Sprintf("%s%d", snapshotPrefix, index) }
 
 func encodeSnapshot(head []byte, records [][]byte) []byte {
-	file := appendRecord([]byte(snapshotMagic), 0, head)
+	file := appendRecord(preamble(snapshotMagic), 0, head)
 	for _, record := range records {
 		file = appendRecord(file, 0, record)
 	}

@@ -21,6 +21,7 @@ func Sorted[K cmp.Ordered, V any](m map[K]V) iter.Seq2[K, V] {
 // SortedKeys returns a map's keys in order.
 func SortedKeys[K cmp.Ordered, V any](m map[K]V) []K {
 	keys := make([]K, 0, len(m))
+	//determinism:allow they are sorted below
 	for key := range m {
 		keys = append(keys, key)
 	}

@@ -36,6 +36,8 @@ type Cluster interface {
 	Resolve(target string) []*sim.Node
 	// HoldDown crashes a node, and restarts it once every hold on it has been released.
 	HoldDown(*sim.Node) (release func())
+	// WhenUp calls do at once if the node is running, and otherwise when it is next due to restart.
+	WhenUp(node *sim.Node, do func())
 	// Destroy runs damage to a node's stored bytes, and keeps the ledger of lost blocks. It refuses
 	// to damage a master unless all the others are unharmed, since raft cannot survive that.
 	Destroy(node *sim.Node, damage func()) bool
@@ -61,12 +63,10 @@ func (s *Strike) each(begin func(*sim.Node) (undo func())) func() {
 	}
 }
 
-// struckIfUp counts the fault if any of its nodes is running.
+// struckIfUp counts the fault once any of its nodes runs, or would but for the fault.
 func (s *Strike) struckIfUp() {
 	for _, node := range s.Nodes {
-		if node.Up() {
-			s.Struck()
-		}
+		s.WhenUp(node, s.Struck)
 	}
 }
 

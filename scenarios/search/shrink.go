@@ -51,8 +51,8 @@ func Shrink(ctx context.Context, runner Runner, s *scenarios.Scenario, seed uint
 		k.dropFaults(schedulesEach)
 		k.dropWorkloads()
 		k.simplify()
-		k.dropFaults(schedulesWithoutFault)
 		k.dropOps()
+		k.dropFaults(schedulesWithoutFault)
 		k.dropSettings()
 	}
 	k.best.Description = fmt.Sprintf("Shrunk from seed %d of %s.", seed, s.Name)
@@ -82,10 +82,11 @@ func (k *shrinker) writeOut() {
 	}
 }
 
-// accept makes a candidate the best if one of so many schedules fails in the same way. One that is not a valid scenario does not.
+// accept makes a candidate the best if one of so many schedules fails in the same way, and takes
+// not much longer to. One that is not a valid scenario does not.
 func (k *shrinker) accept(candidate *scenarios.Scenario, tries int) (accepted bool) {
 	_ = schedules(k.ctx, k.runner, candidate, k.outcome.Seed, tries, func(o *Outcome) bool {
-		if accepted = o.check() == k.outcome.check(); accepted {
+		if accepted = o.check() == k.outcome.check() && o.SimSeconds <= 1.25*k.outcome.SimSeconds+60; accepted {
 			k.best, k.outcome, k.progress = candidate, o, true
 		}
 		return !accepted

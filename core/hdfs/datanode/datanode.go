@@ -71,6 +71,7 @@ func (d *DataNode) Run() error {
 	if d.pool == "" && len(d.store.replicas) > 0 {
 		return fmt.Errorf("there are replicas but no %s file to say whose they are", versionFile)
 	}
+	d.store.sweep()
 	server := rpc.NewServer(d.env, hdfs.DataNode)
 	hdfs.ReadBlock.Handle(server, d.serveRead)
 	hdfs.WriteBlock.Handle(server, d.serveWrite)
@@ -149,6 +150,7 @@ func (d *DataNode) watchDisk() error {
 		}
 		if _, err := env.ReadFile(d.env.Disk, versionFile); err == nil || !d.poolSaved {
 			failures = 0
+			d.store.sweep()
 		} else if failures++; failures == diskChecks {
 			d.env.Probe.Hit(probe.DiskFailed)
 			return fmt.Errorf("the disk has failed: %w", err)

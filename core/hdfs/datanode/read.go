@@ -70,10 +70,7 @@ func (d *DataNode) copy(block *hdfs.LocatedBlock) error {
 		return nil
 	}
 	name := BlocksDir + "/" + replica.ID.String() + copySuffix
-	if err := d.env.Disk.Remove(name); err != nil {
-		return d.wrote(err)
-	}
-	file, err := createReplicaFile(d.env.Disk, name, replica.ID, replica.Length)
+	file, err := d.store.create(name, replica.ID, replica.Length)
 	if err != nil {
 		return d.wrote(err)
 	}
@@ -90,7 +87,7 @@ func (d *DataNode) copy(block *hdfs.LocatedBlock) error {
 		err = d.wrote(d.store.finalize(file, name, replica))
 	}
 	if err != nil {
-		return errors.Join(err, d.env.Disk.Remove(name))
+		d.store.discard(name)
 	}
-	return nil
+	return err
 }

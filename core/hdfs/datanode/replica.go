@@ -56,6 +56,15 @@ func ParseReplica(name string) (Replica, bool) {
 	return r, r.State != hdfs.ReplicaState_GONE && r.fileName() == BlocksDir+"/"+name
 }
 
+// blockOf returns the block that a replica or an unfinished copy is of. Any other file is not the DataNode's to remove.
+func blockOf(name string) (hdfs.BlockID, bool) {
+	if r, ok := ParseReplica(name); ok {
+		return r.ID, true
+	}
+	id, err := strconv.ParseUint(strings.TrimSuffix(strings.TrimPrefix(name, "blk_"), copySuffix), 10, 64)
+	return hdfs.BlockID(id), err == nil && name == hdfs.BlockID(id).String()+copySuffix
+}
+
 // replicaFile is an open replica.
 type replicaFile struct {
 	env.File
@@ -74,7 +83,7 @@ func createReplicaFile(disk env.Disk, name string, id hdfs.BlockID, capacity int
 	}
 	f := &replicaFile{file, (headerBytes + env.ChecksumsLen(capacity) + pageBytes - 1) / pageBytes * pageBytes}
 	if err := file.WritePayload(env.Bytes(header(id, f.dataStart)), 0); err != nil {
-		return nil, errors.Join(err, file.Close(), disk.Remove(name))
+		return nil, errors.Join(err, file.Close())
 	}
 	return f, nil
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"io/fs"
-	"strings"
 
 	"github.com/howdah/howdah/core/env"
 	"github.com/howdah/howdah/core/hdfs"
@@ -18,6 +17,7 @@ type store struct {
 	replicas map[hdfs.BlockID]stored
 	claims   map[hdfs.BlockID]claim
 	released env.Signal
+	littered bool // some file may be no replica
 	// changed hears of each change that the NameNodes should know.
 	changed func(hdfs.BlockID)
 }
@@ -34,7 +34,7 @@ type claim struct {
 	stamp uint64
 }
 
-// load lists the replicas, and tidies up after a crash. Blocks.
+// load lists the replicas. Blocks.
 func (s *store) load() error {
 	disk := s.env.Disk
 	if err := disk.Mkdir(BlocksDir); err != nil && !errors.Is(err, fs.ErrExist) {
@@ -47,22 +47,41 @@ func (s *store) load() error {
 	names, err := disk.List(BlocksDir)
 	for _, name := range names {
 		r, ok := ParseReplica(name)
-		if !ok {
-			if strings.HasSuffix(name, copySuffix) {
-				err = errors.Join(err, disk.Remove(BlocksDir+"/"+name))
-			}
-			continue
+		other := s.replicas[r.ID] // there are two if a copy was replacing a bad replica
+		if ok && cmp.Or(cmp.Compare(r.Stamp, other.Stamp), cmp.Compare(r.rank(), other.rank())) >= 0 {
+			s.replicas[r.ID] = stored{r, r.fileName()}
 		}
-		if other, twice := s.replicas[r.ID]; twice { // a copy was replacing a bad replica
-			worse := other.Replica
-			if cmp.Or(cmp.Compare(r.Stamp, other.Stamp), cmp.Compare(r.rank(), other.rank())) < 0 {
-				r, worse = other.Replica, r
-			}
-			err = errors.Join(err, disk.Remove(worse.fileName()))
-		}
-		s.replicas[r.ID] = stored{r, r.fileName()}
 	}
+	s.littered = len(names) > len(s.replicas)
 	return err
+}
+
+// discard removes a claimed block's file that is not its replica. If that fails, a sweep will. Blocks.
+func (s *store) discard(name string) {
+	if err := s.env.Disk.Remove(name); err != nil {
+		s.env.Log.Warn("could not remove a file", "error", err)
+		s.littered = true
+	}
+}
+
+// sweep removes the blocks' files that are no replicas, if there may be any. Blocks.
+func (s *store) sweep() {
+	if !s.littered {
+		return
+	}
+	names, err := s.env.Disk.List(BlocksDir)
+	s.littered = err != nil
+	for _, name := range names {
+		id, ours := blockOf(name)
+		switch name = BlocksDir + "/" + name; {
+		case !ours || s.replicas[id].file == name:
+		case s.tryClaim(id):
+			s.discard(name)
+			s.release(id)
+		default:
+			s.littered = true
+		}
+	}
 }
 
 func (r Replica) rank() int {
@@ -124,6 +143,15 @@ func (s *store) rename(to Replica) error {
 	return nil
 }
 
+// create makes the file of a claimed block. Blocks.
+func (s *store) create(name string, id hdfs.BlockID, capacity int64) (*replicaFile, error) {
+	file, err := createReplicaFile(s.env.Disk, name, id, capacity)
+	if err != nil {
+		s.discard(name)
+	}
+	return file, err
+}
+
 // finalize makes a file durable as the block's replica, in place of any other. After a crash the
 // file is under its old name, or whole under the new. Blocks.
 func (s *store) finalize(file *replicaFile, name string, r Replica) error {
@@ -133,7 +161,7 @@ func (s *store) finalize(file *replicaFile, name string, r Replica) error {
 		s.env.Probe.Hit(probe.SyncFailed)
 		if old := s.replicas[r.ID]; old.file == name && old.State == hdfs.ReplicaState_WRITING {
 			s.set(stored{Replica: Replica{ID: r.ID}})
-			err = errors.Join(err, s.env.Disk.Remove(name))
+			s.discard(name)
 		}
 		return err
 	}
@@ -143,7 +171,8 @@ func (s *store) finalize(file *replicaFile, name string, r Replica) error {
 	}
 	var err error
 	if old, ok := s.replicas[r.ID]; ok && old.file != name && old.file != r.fileName() {
-		err = s.env.Disk.Remove(old.file)
+		err = s.env.Disk.Remove(old.file) // while it is there, a restart could prefer it
+		s.littered = s.littered || err != nil
 	}
 	if err = errors.Join(err, s.env.Disk.SyncDir(BlocksDir)); err != nil {
 		s.set(stored{Replica{r.ID, r.Stamp, r.Length, hdfs.ReplicaState_CORRUPT}, r.fileName()})
@@ -170,10 +199,7 @@ func (s *store) delete(id hdfs.BlockID, stamp uint64) {
 	s.set(stored{Replica: Replica{ID: id}})
 	s.env.Spawn("delete", func() {
 		defer s.release(id)
-		if err := s.env.Disk.Remove(r.file); err != nil {
-			s.env.Log.Warn("could not delete a replica", "block", id, "error", err)
-			s.set(stored{Replica{id, r.Stamp, r.Length, hdfs.ReplicaState_CORRUPT}, r.file})
-		}
+		s.discard(r.file)
 	})
 }
 

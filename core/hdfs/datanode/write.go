@@ -69,7 +69,7 @@ func (d *DataNode) begin(replica Replica, r *hdfs.WriteRequest) (*replicaFile, e
 	case !exists && r.Block.Length > 0:
 		return nil, status.NotFound.Errorf("no replica to resume")
 	case !exists:
-		file, err := createReplicaFile(d.env.Disk, replica.fileName(), replica.ID, r.BlockSize)
+		file, err := d.store.create(replica.fileName(), replica.ID, r.BlockSize)
 		if err == nil {
 			d.store.set(stored{replica, replica.fileName()})
 		}

@@ -1,0 +1,54 @@
+HOWDAH := bin/howdah
+TOOLS := $(CURDIR)/bin/tools
+SIMULATED := ./core/... ./sim/... ./scenarios/workload/... ./scenarios/fault/... ./scenarios/param/...
+
+# Tools are installed by version into bin/tools, so that they stay out of go.mod and of users' builds.
+GOLANGCI_LINT := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
+GENERATORS := github.com/bufbuild/buf/cmd/buf@v1.75.0 google.golang.org/protobuf/cmd/protoc-gen-go@v1.36.12 \
+	github.com/planetscale/vtprotobuf/cmd/protoc-gen-go-vtproto@v0.6.0
+
+.PHONY: build demo test race lint seeds search bugs bench generate
+
+build:
+	CGO_ENABLED=0 go build -o $(HOWDAH) ./cmd/howdah
+
+demo: build
+	$(HOWDAH) demo
+
+test:
+	go test ./...
+
+# The tests that run real goroutines, sockets and processes.
+race:
+	go test -race ./transport/... ./real/... ./scenarios/contract/...
+	go test -race ./cmd -run 'TestCluster|TestScripts/cluster'
+
+lint: $(TOOLS)/golangci-lint
+	go vet ./...
+	$(TOOLS)/golangci-lint run ./...
+	go run ./cmd/determinism $(SIMULATED)
+
+$(TOOLS)/golangci-lint:
+	GOBIN=$(TOOLS) go install $(GOLANGCI_LINT)
+
+# Fixed seeds, for CI.
+seeds: build
+	$(HOWDAH) sim search rack-failure partition slow-tracker leader-crash --seeds 1..25
+	$(HOWDAH) sim search chaos --seeds 1..300
+
+# The long search. Its first seed is the first eight digits of the commit's hash, and it resumes.
+SEEDS ?= 20000
+search: build
+	first=$$((0x$$(git rev-parse HEAD | cut -c1-8))); \
+	$(HOWDAH) sim search chaos --seeds $$first..$$((first + $(SEEDS) - 1)) --out bin/search
+
+bugs:
+	go run ./scenarios/bugs $(BUGS)
+
+bench: build
+	go run ./scenarios/bench -howdah $(HOWDAH) $(BENCH)
+
+generate:
+	for tool in $(GENERATORS); do GOBIN=$(TOOLS) go install $$tool || exit; done
+	cd core && PATH="$(TOOLS):$$PATH" buf generate
+	go test ./core/config -update
