@@ -45,7 +45,7 @@ type member struct {
 	kind    string // master, worker or client
 	daemons *node.Daemons
 	holds   int
-	whenUp []func()
+	whenUp  []func()
 	// removals counts the faults that keep it out of the cluster.
 	removals int
 

@@ -58,9 +58,7 @@ func (n *Node) Impair(by Impairment, struck func()) (restore func()) {
 		}
 		n.disk.stalled = nil
 		if by.Silent {
-			for _, s := range n.streams {
-				n.world.After(0, s.peer.onArrival)
-			}
+			n.world.streamsAcross(func(s *stream) bool { return s.peer.node == n }, func(s *stream) { n.world.After(0, s.onArrival) })
 		}
 	}
 }

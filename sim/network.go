@@ -152,10 +152,10 @@ func (w *World) Cut(from, to []*Node) (heal func()) {
 		w.record(Faulted, n, "cut", uint64(len(to)))
 	}
 	w.cuts = append(w.cuts, c)
-	w.streamsAcross(c, (*stream).watch)
+	w.streamsAcross(c.affects, (*stream).watch)
 	return func() {
 		w.cuts = slices.DeleteFunc(w.cuts, func(other *cut) bool { return other == c })
-		w.streamsAcross(c, func(s *stream) {
+		w.streamsAcross(c.affects, func(s *stream) {
 			w.After(s.node.delays.Between(0, retransmitDelay), func() {
 				s.receive()
 				s.peer.receive()
@@ -174,11 +174,13 @@ func (w *World) Isolate(nodes ...*Node) (heal func()) {
 	}
 }
 
-// streamsAcross visits the open ends of the streams that a cut affects.
-func (w *World) streamsAcross(c *cut, visit func(*stream)) {
+func (c *cut) affects(s *stream) bool { return c.stops(s.node, s.peer.node) || c.stops(s.peer.node, s.node) }
+
+// streamsAcross visits the open ends of streams that something affects.
+func (w *World) streamsAcross(affects func(*stream) bool, visit func(*stream)) {
 	for _, n := range w.nodes {
 		for _, s := range n.streams {
-			if c.stops(n, s.peer.node) || c.stops(s.peer.node, n) {
+			if affects(s) {
 				visit(s)
 			}
 		}

@@ -25,6 +25,7 @@ const (
 	SafeModeRead      = "hdfs.safe-mode-read"
 	DataNodeDead      = "hdfs.datanode-dead"
 	CopyOrdered       = "hdfs.copy-ordered"
+	CopyFailed        = "hdfs.copy-failed"
 	ExcessTrimmed     = "hdfs.excess-trimmed"
 	TrimDeferred      = "hdfs.trim-deferred"
 	BadReplicaDeleted = "hdfs.bad-replica-deleted"
@@ -78,7 +79,7 @@ func All() []string {
 	return []string{
 		LogUnsynced, TornLogTail, LogLost, MemberReplaced, LeaderDiskStuck, SnapshotTaken, SnapshotInstalling,
 		DeposedMidCommit, DeposedMidRead, SessionExpired, CallRepeated, CallFenced, RareReplyLost, NameNodeElected,
-		SafeModeRead, DataNodeDead, CopyOrdered, ExcessTrimmed, TrimDeferred, BadReplicaDeleted, OldOrdersRefused,
+		SafeModeRead, DataNodeDead, CopyOrdered, CopyFailed, ExcessTrimmed, TrimDeferred, BadReplicaDeleted, OldOrdersRefused,
 		CloseAwaitsCopy, LeaseExpired, BlockSealed, BlockAdded, BlockAbandoned, PacketReceived, PipelineResumed, NodeEjected,
 		ResumeTooShort, WriterInterrupted, OldStampRefused, ReplicaSynced, ReplicaFinalized, ReplicaCorrupt, SyncFailed,
 		WriteFailed, DiskFailed, FileClosed, ReadFailedOver, RareFullReport, RareAwaitAcks, JobTrackerElected, TrackerExpired,

@@ -31,7 +31,9 @@ type fileReader struct {
 	file *oneFile
 }
 
-func (f *oneFile) Open(string) (fs.Reader, error)       { return fileReader{bytes.NewReader(f.contents), f}, nil }
+func (f *oneFile) Open(string) (fs.Reader, error) {
+	return fileReader{bytes.NewReader(f.contents), f}, nil
+}
 func (f *oneFile) Locate(string) ([]fs.Location, error) { return nil, nil }
 func (r fileReader) Read(b []byte) (int, error)         { return r.Reader.Read(b[:min(len(b), r.file.atOnce)]) }
 func (r fileReader) Info() fs.Info                      { return r.file.info }

@@ -45,7 +45,9 @@ func newBench(t *testing.T, replication uint32) *bench {
 	return b
 }
 
-func (b *bench) good() *hdfs.Replica { return &hdfs.Replica{Block: b.block, State: hdfs.ReplicaState_FINAL} }
+func (b *bench) good() *hdfs.Replica {
+	return &hdfs.Replica{Block: b.block, State: hdfs.ReplicaState_FINAL}
+}
 
 // beat sends a full report as a DataNode would, and then lets the leader think.
 func (b *bench) beat(name string, replicas ...*hdfs.Replica) *hdfs.Orders {

@@ -14,15 +14,17 @@ const maxDeletes = 10_000
 // work is what the leader has planned for a node. A DataNode acts on its orders before its next
 // heartbeat or never, so that heartbeat says what became of them.
 type work struct {
-	// queued copies, by how many good replicas their blocks had: none, one or more.
-	queued  [3][]hdfs.BlockID
+	// queued copies, most urgent first.
+	queued  [4][]hdfs.BlockID
 	copying []hdfs.BlockID
 	// condemned replicas are judged once more before they are ordered deleted.
 	condemned, deleting blockSet
 }
 
-func (w *work) enqueue(id hdfs.BlockID, good int) {
-	urgency := min(good, len(w.queued)-1)
+// enqueue ranks a block by its good replicas. Each copy of it that has failed moves it back, or
+// blocks that cannot be saved would keep those that can waiting for ever.
+func (w *work) enqueue(id hdfs.BlockID, good, failures int) {
+	urgency := min(min(good, 2)+failures, len(w.queued)-1)
 	w.queued[urgency] = append(w.queued[urgency], id)
 }
 
@@ -41,12 +43,24 @@ func (m *Map) endCopy(n *node, id hdfs.BlockID) {
 	m.suspect(id)
 }
 
+// noteCopy remembers whether a copy that is over has failed.
+func (m *Map) noteCopy(n *node, id hdfs.BlockID) {
+	setbacks := m.leader.setbacks
+	if block, exists := m.Namespace.Block(id); !exists || slices.Contains(m.holders(block), n) {
+		delete(setbacks, id)
+		return
+	}
+	m.Probe.Hit(probe.CopyFailed)
+	failures := setbacks[id].failures
+	setbacks[id] = setback{failures + 1, m.Clock.Now().Add(min(m.Settings.Heartbeat*(1<<min(failures, 16)-1), m.Settings.DeadAfter))}
+}
+
 func (m *Map) dropCopies(n *node) {
 	w := &n.work
-	for _, id := range slices.Concat(w.queued[0], w.queued[1], w.queued[2], w.copying) {
+	for _, id := range slices.Concat(append(w.queued[:], w.copying)...) {
 		m.endCopy(n, id)
 	}
-	w.queued, w.copying = [3][]hdfs.BlockID{}, nil
+	w.queued, w.copying = [4][]hdfs.BlockID{}, nil
 }
 
 func (m *Map) orders(n *node, stillCopying []uint64) *hdfs.Orders {
@@ -54,6 +68,7 @@ func (m *Map) orders(n *node, stillCopying []uint64) *hdfs.Orders {
 	w.copying = slices.DeleteFunc(w.copying, func(id hdfs.BlockID) bool {
 		over := !slices.Contains(stillCopying, uint64(id))
 		if over {
+			m.noteCopy(n, id)
 			m.endCopy(n, id)
 		}
 		return over

@@ -20,7 +20,14 @@ type leader struct {
 	// young blocks were just finished on nodes whose reports may still be on their way.
 	young map[hdfs.BlockID]youth
 	// targets are the nodes that are to copy a block, or are copying it.
-	targets map[hdfs.BlockID][]*node
+	targets  map[hdfs.BlockID][]*node
+	setbacks map[hdfs.BlockID]setback
+}
+
+// setback is how many copies of a block have failed in a row, and when to try again.
+type setback struct {
+	failures int
+	retry    env.Instant
 }
 
 type youth struct {
@@ -30,7 +37,10 @@ type youth struct {
 
 // Lead begins a term as leader, in which every block is judged afresh.
 func (m *Map) Lead(term uint64) {
-	m.leader = &leader{term: term, suspects: blockSet{}, starved: blockSet{}, young: map[hdfs.BlockID]youth{}, targets: map[hdfs.BlockID][]*node{}}
+	m.leader = &leader{
+		term: term, suspects: blockSet{}, starved: blockSet{}, young: map[hdfs.BlockID]youth{},
+		targets: map[hdfs.BlockID][]*node{}, setbacks: map[hdfs.BlockID]setback{},
+	}
 	for _, n := range m.nodes {
 		n.work = work{}
 	}
@@ -111,6 +121,8 @@ func (m *Map) Judge(id hdfs.BlockID) {
 	}
 	if exists {
 		m.planCopies(block)
+	} else {
+		delete(l.setbacks, id)
 	}
 	for _, r := range m.replicas[id] {
 		if r.node.liveness != dead && m.unwanted(id, r) {
@@ -150,6 +162,11 @@ func (m *Map) planCopies(block namespace.Block) {
 	if want == 0 || len(good) == 0 && len(m.Locate(block, topology.Place{}).Hosts) == 0 {
 		return // a report or a revival will bring the block up again
 	}
+	setback := m.leader.setbacks[block.ID]
+	if m.Clock.Now() < setback.retry {
+		m.suspect(block.ID)
+		return
+	}
 	chosen := m.choose(placement.Request{Have: have}, want)
 	if len(have) >= m.replication(block) { // only another rack helps
 		chosen = slices.DeleteFunc(chosen, func(n *node) bool {
@@ -160,7 +177,7 @@ func (m *Map) planCopies(block namespace.Block) {
 		m.leader.starved[block.ID] = struct{}{}
 	}
 	for _, n := range chosen {
-		n.work.enqueue(block.ID, len(good))
+		n.work.enqueue(block.ID, len(good), setback.failures)
 		m.leader.targets[block.ID] = append(m.leader.targets[block.ID], n)
 	}
 }

@@ -47,7 +47,9 @@ func anyCommand(t *rapid.T, ns *Namespace) (err error) {
 		}
 	}
 	rapid.SampledFrom([]func(){
-		func() { _, err = ns.Create(writer, &hdfs.CreateRequest{Path: path(), Overwrite: flag, Replication: 3, BlockSize: 512}) },
+		func() {
+			_, err = ns.Create(writer, &hdfs.CreateRequest{Path: path(), Overwrite: flag, Replication: 3, BlockSize: 512})
+		},
 		func() { _, err = ns.AddBlock(writer, r) },
 		func() { err = ns.Mkdir(writer, &hdfs.MkdirRequest{Path: path(), Parents: flag}) },
 		func() { err = ns.Rename(writer, &hdfs.RenameRequest{From: path(), To: path(), Overwrite: flag}) },
