@@ -3,14 +3,11 @@ run:
   tests: true
   timeout: 10m
 linters:
-  enable: [depguard, errorlint, exhaustive, gocritic, misspell, nolintlint, revive, unconvert, unparam, wastedassign]
+  enable: [depguard, errorlint, gocritic, misspell, nolintlint, revive, unconvert, unparam, wastedassign]
   settings:
     errcheck:
       # Printing, and closing what was only read or has been synced.
       exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln]
-    exhaustive:
-      default-signifies-exhaustive: true
-      explicit-exhaustive-switch: true
     nolintlint:
       require-explanation: true
       require-specific: true

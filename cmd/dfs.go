@@ -135,7 +135,7 @@ func (s *shell) parse(command shellCommand, args []string) ([]string, error) {
 
 // check prints an error in Hadoop's form, and reports whether there was none.
 func (s *shell) check(err error) bool {
-	if joined, ok := err.(interface{ Unwrap() []error }); ok { //nolint:errorlint // only the outermost join is a list of paths
+	if joined, ok := err.(interface{ Unwrap() []error }); ok { // only the outermost join is a list of paths
 		for _, one := range joined.Unwrap() {
 			s.check(one)
 		}

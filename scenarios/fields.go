@@ -32,8 +32,8 @@ func bind[T comparable](name string, at *T, parse func(string) (T, error)) field
 
 func asText(text string) (string, error) { return text, nil }
 
-func between(low, high int) func(string) (int, error) {
-	return func(text string) (int, error) { return param.ParseInt(text, "", low, high) }
+func upTo(high int) func(string) (int, error) {
+	return func(text string) (int, error) { return param.ParseInt(text, "", 1, high) }
 }
 
 func parseSpan(text string) (param.Range[time.Duration], error) {
@@ -82,8 +82,8 @@ const maxWorkers = 20_000
 
 func (c *Cluster) fields() []field {
 	return []field{
-		bind("racks", &c.Racks, between(1, maxWorkers)),
-		bind("workers-per-rack", &c.WorkersPerRack, between(1, maxWorkers)),
+		bind("racks", &c.Racks, upTo(maxWorkers)),
+		bind("workers-per-rack", &c.WorkersPerRack, upTo(maxWorkers)),
 		{"masters", func(text string) error {
 			c.Masters = splitList(strings.ToLower(text))
 			if n, err := strconv.Atoi(text); err == nil {
@@ -108,9 +108,9 @@ func (f *Fault) fields() []field {
 		bind("at", &f.At, param.ParseDuration),
 		bind("every", &f.Every, parseSpan),
 		bind("when", &f.When, asText),
-		bind("hit", &f.Hit, between(1, 1<<30)),
+		bind("hit", &f.Hit, upTo(1<<30)),
 		bind("after", &f.After, param.ParseDuration),
-		bind("calls", &f.Calls, between(1, 1<<30)),
+		bind("calls", &f.Calls, upTo(1<<30)),
 		bind("for", &f.For, parseSpan),
 		bind("optional", &f.Optional, param.ParseBool),
 	}

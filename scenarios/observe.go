@@ -78,7 +78,7 @@ func (o *observer) look() {
 		}
 	}
 	if o.calm && !o.converged {
-		o.unmet = o.run.unmetCondition()
+		o.unmet = o.unmetCondition()
 		o.converged = o.unmet == nil
 	}
 }

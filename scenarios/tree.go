@@ -53,9 +53,10 @@ func normalize(name string) string {
 func parseTree(text []byte) (*value, error) {
 	tokens, depth := lexer.Tokenize(string(text)), 0
 	for _, t := range tokens { // the parser takes quadratic time in the depth
-		if t.Type == token.SequenceStartType || t.Type == token.MappingStartType {
+		switch t.Type {
+		case token.SequenceStartType, token.MappingStartType:
 			depth++
-		} else if t.Type == token.SequenceEndType || t.Type == token.MappingEndType {
+		case token.SequenceEndType, token.MappingEndType:
 			depth--
 		}
 		if depth > maxDepth || t.Type == token.SequenceEntryType && t.Position.Column > 8*maxDepth {

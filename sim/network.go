@@ -174,7 +174,9 @@ func (w *World) Isolate(nodes ...*Node) (heal func()) {
 	}
 }
 
-func (c *cut) affects(s *stream) bool { return c.stops(s.node, s.peer.node) || c.stops(s.peer.node, s.node) }
+func (c *cut) affects(s *stream) bool {
+	return c.stops(s.node, s.peer.node) || c.stops(s.peer.node, s.node)
+}
 
 // streamsAcross visits the open ends of streams that something affects.
 func (w *World) streamsAcross(affects func(*stream) bool, visit func(*stream)) {

@@ -77,9 +77,10 @@ func (c *checker) visit(node ast.Node) bool {
 	case *ast.SelectStmt, *ast.ChanType, *ast.SendStmt:
 		c.refuse(n, "a channel", "env.Queue or env.Signal")
 	case *ast.UnaryExpr:
-		if n.Op == token.ARROW {
+		switch n.Op {
+		case token.ARROW:
 			c.refuse(n, "a channel", "env.Queue or env.Signal")
-		} else if n.Op == token.AND {
+		case token.AND:
 			c.checkWrite(n.X)
 		}
 	case *ast.RangeStmt:

@@ -61,7 +61,8 @@ func (t *table[V]) absorb() {
 		t.grow()
 	}
 	var lows, highs, homes [batch]uint64
-	keys := append(t.keys, make([]byte, inlineBytes+1)...) // a short key is loaded with what follows it
+	t.keys = append(t.keys, make([]byte, inlineBytes+1)...) // a short key is loaded with what follows it
+	keys := t.keys
 	slots, shift, mask := t.slots, t.shift(), uint64(len(t.slots)-1)
 	start, touched := 0, uint64(0)
 	for i, end := range t.ends[:t.waiting] {

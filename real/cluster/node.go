@@ -43,7 +43,7 @@ func RunNode(ctx context.Context, dir string, log *slog.Logger) error {
 	if err != nil {
 		return err
 	}
-	held = locked
+	lockedUntilExit = append(lockedUntilExit, locked)
 	machine, err := real.NewMachine(real.Options{Dir: dir, Identity: identity, Address: config.Self.Address, Log: log})
 	if err != nil {
 		return err
@@ -57,5 +57,5 @@ func RunNode(ctx context.Context, dir string, log *slog.Logger) error {
 	return errors.Join(err, machine.Close())
 }
 
-// held keeps a node's lock until the process exits, since its daemons run until then.
-var held *os.File
+// lockedUntilExit keeps the collector from closing a node's lock, since its daemons run until the process exits.
+var lockedUntilExit []*os.File

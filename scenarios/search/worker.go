@@ -64,7 +64,11 @@ var ballast []byte
 
 // TuneMemory makes this process collect garbage seldom while its heap is small. A run's heap is
 // small and short-lived, and the default pace would spend a quarter of the time on it.
-func TuneMemory() { ballast = make([]byte, 32<<20) }
+func TuneMemory() {
+	if ballast == nil {
+		ballast = make([]byte, 32<<20)
+	}
+}
 
 func serve(r request, x scenarios.Extensions) reply {
 	var events atomic.Uint64

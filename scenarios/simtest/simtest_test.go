@@ -31,8 +31,9 @@ func TestAFailureSaysHowToReplayItAndCanBeKept(t *testing.T) {
 	if want := "HOWDAH_SEED=7 go test -run '^" + t.Name() + "$'"; !strings.Contains(first.message, want) {
 		t.Fatalf("it does not say %s:\n%s", want, first.message)
 	}
+	_, saved, _ := strings.Cut(first.message, "simtest.Replay:")
 	file := filepath.Join(t.TempDir(), "kept.yaml")
-	if err := os.WriteFile(file, []byte(first.message[strings.Index(first.message, "description:"):]), 0o666); err != nil {
+	if err := os.WriteFile(file, []byte(saved), 0o666); err != nil {
 		t.Fatal(err)
 	}
 	if Replay(again, file, scenarios.Extensions{}); !strings.Contains(again.message, "reproduced") {

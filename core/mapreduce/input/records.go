@@ -55,12 +55,13 @@ func Open(e *env.Env, system fs.FileSystem, split *wire.Split, rate int64) (*Rea
 		Path: split.Path, env: e, rate: rate, file: file, text: file, next: split.Offset, end: split.Offset + split.Length,
 		buffer: make([]byte, min(bufferBytes, split.Length+512)),
 	}
-	if file.Info().ID != split.File {
+	switch {
+	case file.Info().ID != split.File:
 		err = status.NotFound.Errorf("the file was replaced after the job began")
-	} else if split.Whole {
+	case split.Whole:
 		r.end = math.MaxInt64
 		r.text, err = decode(split.Path, file)
-	} else {
+	default:
 		file.Expect(r.end)
 		_, err = file.Seek(split.Offset, io.SeekStart)
 	}
@@ -85,7 +86,7 @@ func (r *Reader) Next() bool {
 		case r.err == nil:
 			searched = max(len(r.unread)-1, 0)
 			r.fill()
-		case errors.Is(r.err, io.EOF) && len(r.unread) > 0 && !(r.next == 0 && string(r.unread) == utf8BOM):
+		case errors.Is(r.err, io.EOF) && len(r.unread) > 0 && (r.next > 0 || string(r.unread) != utf8BOM):
 			return r.take(len(r.unread), len(r.unread))
 		default:
 			return false
@@ -143,7 +144,7 @@ func (r *Reader) fill() {
 		r.err = fmt.Errorf("the line at offset %d is longer than %d bytes", r.next, MaxRecordBytes)
 		return
 	case kept == len(r.buffer):
-		r.buffer = append(r.unread, make([]byte, min(kept, MaxRecordBytes+2-kept))...)
+		r.buffer = append(r.buffer, make([]byte, min(kept, MaxRecordBytes+2-kept))...)
 	case kept > 0 && &r.unread[0] != &r.buffer[0]:
 		copy(r.buffer, r.unread)
 	}

@@ -90,9 +90,14 @@ func (rm *ResourceManager) Finish(app string) {
 	rm.scheduler.RemoveApp(app)
 	for _, n := range env.Sorted(rm.nodes) {
 		for _, c := range env.Sorted(n.containers) {
-			if c.App == app {
-				rm.Release(n.info.Name, c.Id)
+			if c.App != app {
+				continue
 			}
+			if c.state == running {
+				rm.scheduler.Free(n.info.Name, size(c.Container))
+				rm.poke(n)
+			}
+			c.state = released
 		}
 	}
 	rm.Schedule()
@@ -104,18 +109,12 @@ func (rm *ResourceManager) Ask(app string, ask scheduler.Ask) { rm.scheduler.Ask
 // Withdraw takes back an ask that has not been granted.
 func (rm *ResourceManager) Withdraw(app string, task int) { rm.scheduler.Withdraw(app, task) }
 
-// Release lets a node stop and forget a container.
+// Release lets a node forget a container that has ended. One that was given up with its node may
+// be running again by now, adopted, and is left alone.
 func (rm *ResourceManager) Release(name, id string) {
-	n := rm.nodes[name]
-	if n == nil || n.containers[id] == nil {
-		return
+	if n := rm.nodes[name]; n != nil && n.containers[id] != nil && n.containers[id].state == ended {
+		n.containers[id].state = released
 	}
-	c := n.containers[id]
-	if c.state == running {
-		rm.scheduler.Free(name, size(c.Container))
-		rm.poke(n)
-	}
-	c.state = released
 }
 
 // Schedule grants what it can, and calls the nodes that have new work.

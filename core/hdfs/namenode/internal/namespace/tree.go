@@ -40,7 +40,7 @@ func (ns *Namespace) Mkdir(c consensus.Context, r *hdfs.MkdirRequest) error {
 	switch {
 	case err != nil:
 		return err
-	case len(missing) == 0 && !(r.Parents && at.Directory):
+	case len(missing) == 0 && (!r.Parents || !at.Directory):
 		return status.Exists
 	case len(missing) > 1 && !r.Parents:
 		return status.NotFound
