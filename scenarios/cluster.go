@@ -31,6 +31,8 @@ type cluster struct {
 	members                   []*member // masters and workers
 	byNode                    map[*sim.Node]*member
 
+	parsed map[string]datanode.Replica
+	blocks int // on the disks, when they were last read
 	ledger checker.Ledger
 	// damaged is the only master whose stored bytes faults may harm.
 	damaged *member
@@ -62,7 +64,7 @@ func (m *member) reachable() bool { return m.Up() && m.removals == 0 }
 
 // build adds the nodes, formats the masters and starts the daemons.
 func (c *cluster) build(p *plan) error {
-	c.byNode, c.ledger = map[*sim.Node]*member{}, checker.Ledger{}
+	c.byNode, c.parsed, c.ledger = map[*sim.Node]*member{}, map[string]datanode.Replica{}, checker.Ledger{}
 	for i := range p.Cluster.Masters {
 		name := fmt.Sprintf("master-%d", i+1)
 		c.peers = append(c.peers, env.Peer{Name: name, Address: name})
@@ -165,23 +167,39 @@ func (c *cluster) advanceFrontier() {
 
 // disks reads the names of every worker's replicas.
 func (c *cluster) disks() checker.Disks {
-	disks := checker.Disks{}
+	disks := make(checker.Disks, c.blocks)
 	for _, m := range c.workers {
 		if m.diskVersion != m.DiskVersion() {
 			m.diskVersion, m.replicas = m.DiskVersion(), m.replicas[:0]
 			for _, file := range m.Files(hdfs.DataNode + "/" + datanode.BlocksDir) {
-				if r, ok := datanode.ParseReplica(file.Name); ok {
+				if r := c.parse(file.Name); r.ID != 0 {
 					m.replicas = append(m.replicas, storedReplica{r, file.Rotted})
 				}
 			}
 		}
 		for _, r := range m.replicas {
+			if disks[r.ID] == nil {
+				disks[r.ID] = make([]checker.Replica, 0, 3)
+			}
 			disks[r.ID] = append(disks[r.ID], checker.Replica{
 				Node: m.Name(), Rack: m.Rack(), Stamp: r.Stamp, Length: r.Length, State: r.State, Rotted: r.rotted, Reachable: m.reachable(),
 			})
 		}
 	}
+	c.blocks = len(disks)
 	return disks
+}
+
+// parse returns the replica that a file's name stands for, or the zero one.
+func (c *cluster) parse(name string) datanode.Replica {
+	r, known := c.parsed[name]
+	if !known {
+		if parsed, ok := datanode.ParseReplica(name); ok {
+			r = parsed
+		}
+		c.parsed[name] = r
+	}
+	return r
 }
 
 // HoldDown implements fault.Cluster.

@@ -8,6 +8,7 @@ type timer struct {
 	order uint64
 	slot  int // position in the heap plus one, or 0
 	fire  func()
+	once  bool // nothing else refers to it, so it can be used again when it has fired
 }
 
 func (t *timer) before(u *timer) bool { return t.at < u.at || t.at == u.at && t.order < u.order }
@@ -16,6 +17,7 @@ func (t *timer) before(u *timer) bool { return t.at < u.at || t.at == u.at && t.
 type timerHeap struct {
 	timers []*timer
 	added  uint64
+	spare  []*timer
 }
 
 func (h *timerHeap) first() *timer {
@@ -23,6 +25,26 @@ func (h *timerHeap) first() *timer {
 		return nil
 	}
 	return h.timers[0]
+}
+
+// addOnce adds a call that cannot be taken back.
+func (h *timerHeap) addOnce(fire func(), at time.Duration) {
+	if len(h.spare) == 0 {
+		h.spare = append(h.spare, &timer{once: true})
+	}
+	t := h.spare[len(h.spare)-1]
+	h.spare, t.fire = h.spare[:len(h.spare)-1], fire
+	h.add(t, at)
+}
+
+// pop takes out the first timer, and returns its call.
+func (h *timerHeap) pop() (fire func()) {
+	t := h.timers[0]
+	h.remove(t)
+	if fire = t.fire; t.once {
+		t.fire, h.spare = nil, append(h.spare, t)
+	}
+	return fire
 }
 
 func (h *timerHeap) add(t *timer, at time.Duration) {

@@ -98,7 +98,7 @@ func (w *World) Register(name string, program env.Program) { w.programs[name] = 
 
 // After calls fire once d has passed. It runs outside any task, so it must not block.
 func (w *World) After(d time.Duration, fire func()) {
-	w.timers.add(&timer{fire: fire}, w.after(d))
+	w.timers.addOnce(fire, w.after(d))
 }
 
 func (w *World) after(d time.Duration) time.Duration {
@@ -131,11 +131,10 @@ func (w *World) Run(limit time.Duration, done func() bool) error {
 			w.now = deadline
 			return ErrTimeUp
 		}
-		w.timers.remove(next)
 		if next.at > w.now {
 			w.now, steps = next.at, 0
 		}
-		next.fire()
+		w.timers.pop()()
 	}
 	return w.failure
 }

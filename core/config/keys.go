@@ -38,8 +38,9 @@ func Default() *Settings {
 }
 
 // Set changes one setting. The key's letter case does not matter.
-func (s *Settings) Set(name, text string) error {
-	keys := s.Keys()
+func (s *Settings) Set(name, text string) error { return set(s.Keys(), name, text) }
+
+func set(keys []Key, name, text string) error {
 	i := slices.IndexFunc(keys, func(key Key) bool { return strings.EqualFold(key.Name, strings.TrimSpace(name)) })
 	if i < 0 {
 		return fmt.Errorf("%w %q%s", ErrUnknownKey, name, suggest(keys, strings.ToLower(name)))
@@ -70,12 +71,13 @@ func suggest(keys []Key, name string) string {
 
 // Apply sets each key=value in turn.
 func (s *Settings) Apply(assignments ...string) error {
+	keys := s.Keys()
 	for _, assignment := range assignments {
 		name, text, ok := strings.Cut(assignment, "=")
 		if !ok {
 			return fmt.Errorf("%q is not of the form key=value", assignment)
 		}
-		if err := s.Set(name, text); err != nil {
+		if err := set(keys, name, text); err != nil {
 			return err
 		}
 	}

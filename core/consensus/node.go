@@ -97,14 +97,15 @@ func (n *Node) Run() error {
 		}
 	}
 	n.election.start(n)
-	due := func() bool { return n.failure != nil || n.raft.HasReady() || n.reign.hasWork() }
+	due := func() bool { return n.failure != nil || n.reign.hasWork() || n.raft.HasReady() }
 	for n.failure == nil {
 		if err := n.env.Await(&n.work, n.election.next.Sub(n.env.Now()), due); errors.Is(err, env.ErrCanceled) {
 			return err
 		}
-		n.election.runTimer(n)
-		n.noteRole()
-		n.reign.flush()
+		if n.election.runTimer(n); n.reign.hasWork() {
+			n.noteRole() // raft may have been deposed since the last time round
+			n.reign.flush()
+		}
 		if n.raft.HasReady() {
 			n.handle(n.raft.Ready())
 		}

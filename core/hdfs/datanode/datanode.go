@@ -39,6 +39,7 @@ type DataNode struct {
 	env      *env.Env
 	config   Config
 	settings *config.Settings
+	host     *hdfs.Host
 	store    *store
 	reports  []*reporter
 	failures env.Queue[error]
@@ -56,6 +57,7 @@ type DataNode struct {
 // New returns a DataNode that is ready to Run.
 func New(e *env.Env, config Config) *DataNode {
 	d := &DataNode{env: e, config: config, settings: config.Settings}
+	d.host = &hdfs.Host{Name: config.Self.Name, Address: config.Self.Address, Rack: string(config.Rack)}
 	d.store = &store{env: e, replicas: map[hdfs.BlockID]stored{}, claims: map[hdfs.BlockID]claim{}, changed: d.report}
 	return d
 }

@@ -87,8 +87,7 @@ func (r *reporter) compose() *hdfs.Heartbeat {
 	d := r.node
 	r.sequence++
 	beat := &hdfs.Heartbeat{
-		Host: &hdfs.Host{Name: d.config.Self.Name, Address: d.config.Self.Address, Rack: string(d.config.Rack)},
-		Pool: d.pool, Session: r.session, Sequence: r.sequence, Term: d.term,
+		Host: d.host, Pool: d.pool, Session: r.session, Sequence: r.sequence, Term: d.term,
 		Copying: slices.Clone(d.copying), Unwritable: d.env.Now() < d.unwritableUntil,
 	}
 	ids := env.SortedKeys(r.changed)
@@ -97,11 +96,13 @@ func (r *reporter) compose() *hdfs.Heartbeat {
 	} else if beat.Full = r.full || d.env.Since(r.lastFull) >= d.settings.FullReport || d.env.Probe.Rare(probe.RareFullReport); beat.Full {
 		ids, r.lastFull = env.SortedKeys(d.store.replicas), d.env.Now()
 	}
-	for _, id := range ids {
+	blocks, replicas := make([]hdfs.Block, len(ids)), make([]hdfs.Replica, len(ids))
+	beat.Replicas = make([]*hdfs.Replica, len(ids))
+	for i, id := range ids {
 		replica := d.store.replicas[id]
-		beat.Replicas = append(beat.Replicas, &hdfs.Replica{
-			Block: &hdfs.Block{Id: uint64(id), Stamp: replica.Stamp, Length: replica.Length}, State: replica.State,
-		})
+		blocks[i] = hdfs.Block{Id: uint64(id), Stamp: replica.Stamp, Length: replica.Length}
+		replicas[i] = hdfs.Replica{Block: &blocks[i], State: replica.State}
+		beat.Replicas[i] = &replicas[i]
 	}
 	r.full, r.changed, r.urgent = false, nil, false
 	return beat

@@ -7,6 +7,7 @@ package blockmap
 
 import (
 	"cmp"
+	"maps"
 	"math/rand/v2"
 	"slices"
 
@@ -121,9 +122,7 @@ func (m *Map) Heartbeat(beat *hdfs.Heartbeat) *hdfs.Orders {
 	n.term, n.unwritable = beat.Term, beat.Unwritable
 	m.setLiveness(n, fresh)
 	if beat.Full {
-		for _, id := range env.SortedKeys(n.blocks) {
-			m.update(n, id, replica{})
-		}
+		m.dropUnlisted(n, beat.Replicas)
 	}
 	for _, r := range beat.Replicas {
 		m.update(n, r.Block.BlockID(), replica{n, r.Block.GetStamp(), r.Block.GetLength(), r.State})
@@ -134,7 +133,20 @@ func (m *Map) Heartbeat(beat *hdfs.Heartbeat) *hdfs.Orders {
 	return m.orders(n, beat.Copying)
 }
 
+func (m *Map) dropUnlisted(n *node, listed []*hdfs.Replica) {
+	gone := maps.Clone(n.blocks)
+	for _, r := range listed {
+		delete(gone, r.Block.BlockID())
+	}
+	for _, id := range env.SortedKeys(gone) {
+		m.update(n, id, replica{})
+	}
+}
+
 func (m *Map) update(n *node, id hdfs.BlockID, r replica) {
+	if slices.Contains(m.replicas[id], r) {
+		return
+	}
 	list := slices.DeleteFunc(m.replicas[id], func(old replica) bool { return old.node == n })
 	if r.state == hdfs.ReplicaState_GONE {
 		delete(n.blocks, id)
