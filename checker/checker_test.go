@@ -34,6 +34,7 @@ func TestLinearizability(t *testing.T) {
 	}{
 		{"a read that overlaps a write may miss it", History{op(0, 5, create, ok), op(1, 2, stat, absent), op(3, 4, stat, found)}, ""},
 		{"a stale read", History{op(0, 1, create, ok), op(2, 3, stat, absent)}, CheckLinearizability},
+		{"a stale read at the instant that the write ends", History{op(0, 1, create, ok), op(1, 2, stat, absent)}, CheckLinearizability},
 		{"a read that goes back", History{op(0, 9, create, ok), op(1, 2, stat, found), op(3, 4, stat, absent)}, CheckLinearizability},
 		{"a repeated call that took effect twice", History{op(0, 1, create, ok), op(2, 3, rename, absent)}, CheckLinearizability},
 		{"two creates that both succeed", History{op(0, 3, create, ok), op(1, 2, create, ok)}, CheckLinearizability},

@@ -39,7 +39,9 @@ func (h History) operations() []porcupine.Operation {
 		if o.Unknown {
 			o.Ended = end + 1 // last of all is as good as never
 		}
-		operations[i] = porcupine.Operation{ClientId: o.Client, Input: o.Call, Output: o.Answer, Call: int64(o.Began), Return: int64(o.Ended)}
+		// A call that begins at the instant at which another ends comes after it. Porcupine would let them overlap.
+		began, ended := 2*int64(o.Began)+1, 2*int64(o.Ended)
+		operations[i] = porcupine.Operation{ClientId: o.Client, Input: o.Call, Output: o.Answer, Call: began, Return: max(began, ended)}
 	}
 	return operations
 }

@@ -161,13 +161,19 @@ func (in *injector) fire(a *armed, f Fault, live param.Values, nodes []*sim.Node
 	s := &strike{fault: f, nodes: nodes, began: in.Elapsed()}
 	in.strikes = append(in.strikes, s)
 	params, _ := plannedFault{Fault: Fault{Params: live}, kind: a.kind}.params() // they were checked
+	struck := func() {
+		if !s.struck && !s.over {
+			s.struck, a.struck = true, true
+			in.tell("%s", s.describe())
+		}
+	}
 	blow := &fault.Strike{
 		Cluster: in.cluster, World: in.world, Nodes: nodes, Params: params, Dice: in.world.Dice("strike", f.what()),
-		Struck: func() {
-			if !s.struck && !s.over {
-				s.struck, a.struck = true, true
-				in.tell("%s", s.describe())
-			}
+		Struck: struck,
+		Spent: func(after time.Duration, nodes ...*sim.Node) {
+			s.nodes, s.began = slices.Compact(nodes), in.Elapsed()
+			struck()
+			in.later(after, func() { in.end(s) })
 		},
 	}
 	s.undo = a.kind.Inject(blow)
@@ -190,22 +196,27 @@ func (in *injector) countRemovals(s *strike, by int) {
 }
 
 func (in *injector) end(s *strike) {
+	if s.over {
+		return
+	}
 	s.over, s.ended = true, in.Elapsed()
 	in.countRemovals(s, -1)
 	if s.undo != nil {
-		if s.undo(); s.struck && !in.calm {
+		if s.undo(); s.struck && !in.calm && s.ended > s.began {
 			in.tell("%s of %s ends", s.fault.Kind, s.who())
 		}
 	}
 }
 
 func (s *strike) who() string {
-	if target := strings.ToLower(s.fault.Params[paramNode]); len(s.nodes) > 1 && !strings.Contains(target, "here") {
-		return target
-	} else if len(s.nodes) > 1 {
+	switch target := strings.ToLower(s.fault.Params[paramNode]); {
+	case len(s.nodes) <= 2:
+		return strings.Join(slices.Compact([]string{s.nodes[0].Name(), s.nodes[len(s.nodes)-1].Name()}), " and ")
+	case target == "here-rack":
 		return s.nodes[0].Rack()
+	default:
+		return target
 	}
-	return s.nodes[0].Name()
 }
 
 func (s *strike) describe() string {
@@ -232,6 +243,6 @@ func (in *injector) disturbed(since time.Duration) bool {
 				ended = in.calmAt
 			}
 		}
-		return s.struck && ended+s.fault.Params.Duration("by")+aftermath >= since
+		return s.struck && ended+s.fault.Params.Duration("by")+aftermath >= since // what is delayed may outlast its fault
 	})
 }

@@ -2,6 +2,8 @@
 package fault
 
 import (
+	"time"
+
 	"github.com/howdah/howdah/scenarios/param"
 	"github.com/howdah/howdah/sim"
 )
@@ -26,6 +28,8 @@ type Strike struct {
 	Dice   *sim.Dice
 	// Struck must be called when the fault makes a difference, now or later. Only such faults count.
 	Struck func()
+	// Spent ends the fault after a while, for one that waits for its moment. It names the nodes that were struck.
+	Spent func(after time.Duration, struck ...*sim.Node)
 	// Removes is set by a fault that keeps its nodes wholly out of the cluster while it lasts.
 	Removes bool
 }

@@ -128,7 +128,7 @@ func interceptOne(s *Strike, fate sim.Fate) func() {
 			return sim.Fate{}
 		}
 		spent = true
-		s.Struck()
+		s.Spent(fate.Hold, call.From, call.To)
 		return fate
 	})
 }

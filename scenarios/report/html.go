@@ -99,11 +99,11 @@ func (p *page) x(at time.Duration) float64 {
 }
 
 func (p *page) drawLanes(log *Log) {
-	boxes := map[string][]box{}
+	boxes, labelled := map[string][]box{}, map[string]float64{} // where each lane's last label ends
 	add := func(s scenarios.Span, class, label string, y, height float64) {
 		b := box{Class: class, X: p.x(s.From), Y: y, Height: height, Title: fmt.Sprintf("%s, %s to %s", label, Clock(s.From), Clock(s.To))}
-		if b.Width = max(p.x(s.To)-b.X, 2); class == "fault" && b.Width > 6*float64(len(label))+6 {
-			b.Label = label
+		if b.Width = max(p.x(s.To)-b.X, 2); class == "fault" && b.X >= labelled[s.Node] {
+			b.Label, labelled[s.Node] = label, b.X+6*float64(len(label))+6
 		}
 		boxes[s.Node] = append(boxes[s.Node], b)
 	}

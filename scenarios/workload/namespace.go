@@ -132,7 +132,7 @@ func (n *namespaceRun) do(c *Client, o op) error {
 		n.tags++
 		call.Tag = n.tags
 	}
-	record := checker.Operation{Client: c.Index, Call: call, Began: c.Elapsed()}
+	record := checker.Operation{Client: c.Index + 1, Call: call, Began: c.Elapsed()}
 	created, err := n.call(c, call, &record.Answer)
 	record.Ended, record.Code = c.Elapsed(), status.Of(err)
 	if record.Unknown = record.Code == status.SessionExpired; record.Unknown {
