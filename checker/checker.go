@@ -13,6 +13,7 @@ const (
 	CheckContents        = "contents"
 	CheckJobOutput       = "job-output"
 	CheckBlocksHeld      = "blocks-held"
+	CheckReplicasIntact  = "replicas-intact"
 	CheckNamespace       = "namespace-well-formed"
 	CheckMembersAgree    = "members-agree"
 	CheckOneLeader       = "one-leader-a-term"

@@ -136,6 +136,22 @@ func TestOnlyTheDestructionOfTheLastCopyExcusesALoss(t *testing.T) {
 	want(t, "a loss after a fault that left none", BlocksHeld(files, on("b2 stale"), ledger), "")
 }
 
+func TestCopies(t *testing.T) {
+	replica := func(data, summed env.Payload) func(offset, n int64) env.Payload {
+		file := make([]byte, 128)
+		file[dataOffsetAt+7] = 128
+		copy(file[sumsAt:], summed.Checksums().Bytes())
+		file = append(file, data.Bytes()...)
+		return func(offset, n int64) env.Payload { return env.Bytes(file[offset:min(int(offset+n), len(file))]) }
+	}
+	right, other := env.Extent(1, block.Length), env.Extent(2, block.Length)
+	var c Copies
+	want(t, "two that are the same", errors.Join(c.Check("a", block, replica(right, right)), c.Check("b", block, replica(right, right))), "")
+	want(t, "one that fails its checksums", c.Check("c", block, replica(right, other)), CheckReplicasIntact)
+	want(t, "one that is short", c.Check("c", block, replica(right.Slice(0, 5), right.Slice(0, 5))), CheckReplicasIntact)
+	want(t, "one with other bytes", c.Check("c", block, replica(other, other)), CheckReplicasIntact)
+}
+
 func TestWellFormed(t *testing.T) {
 	with := func(blocks int, length int64, list ...hdfs.BlockView) error {
 		return WellFormed(hdfs.NamespaceView{Blocks: blocks, Files: []hdfs.FileView{{Length: length, Blocks: list}}})

@@ -170,9 +170,11 @@ func (s *shell) expand(operands []string, usual fs.FileSystem) (matches []match)
 
 // each calls do for each match of the operands.
 func (s *shell) each(operands []string, do func(match) error) {
-	for _, m := range s.expand(operands, s.FileSystem()) {
-		if !s.stopped {
-			s.check(do(m))
+	for _, operand := range operands {
+		for _, m := range s.expand([]string{operand}, s.FileSystem()) {
+			if !s.stopped {
+				s.check(do(m))
+			}
 		}
 	}
 }

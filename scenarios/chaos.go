@@ -69,6 +69,7 @@ func drawSettings(d dice) param.Values {
 	return param.Values{
 		"dfs.blocksize":                                           strconv.Itoa(blockSize),
 		"dfs.client-write-packet-size":                            pick(d, "512", "512", "1KiB", "4KiB"),
+		"dfs.client.write.max-packets-in-flight":                  pick(d, "1", "2", "16"),
 		"dfs.replication":                                         pick(d, "1", "2", "2", "3", "3", "3", "3", "3", "3", "3", "3", "4"),
 		"dfs.block.replicator.classname":                          pick(d, "rack-aware", "rack-aware", "rack-aware", "random", "one-rack"),
 		"dfs.client.socket-timeout":                               pick(d, "4s", "10s", "30s"),

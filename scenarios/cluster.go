@@ -18,7 +18,8 @@ import (
 )
 
 const (
-	superuser = "howdah"
+	superuser   = "howdah"
+	replicasDir = hdfs.DataNode + "/" + datanode.BlocksDir
 	// restartDelay is how long a node whose daemon has given up stays down, as under a service manager.
 	restartDelay = 5 * time.Second
 )
@@ -33,6 +34,7 @@ type cluster struct {
 
 	parsed map[string]datanode.Replica
 	blocks int // on the disks, when they were last read
+	copies checker.Copies
 	ledger checker.Ledger
 	// damaged is the only master whose stored bytes faults may harm.
 	damaged *member
@@ -53,6 +55,7 @@ type member struct {
 
 	replicas    []storedReplica
 	diskVersion uint64
+	inspected   map[string]int // by file: one more than the disk's power losses then
 }
 
 type storedReplica struct {
@@ -98,7 +101,7 @@ func (c *cluster) build(p *plan) error {
 // add adds a node whose first life only formats its disk.
 func (c *cluster) add(kind string, index int, rack string, roles []node.Role, settings *config.Settings, formatting *int) *member {
 	name := fmt.Sprintf("%s-%d", kind, index+1)
-	m := &member{kind: kind}
+	m := &member{kind: kind, inspected: map[string]int{}}
 	own := node.Config{
 		Self: env.Peer{Name: name, Address: name}, Rack: topology.Rack("/" + rack), Roles: roles,
 		Masters: c.peers, Superuser: superuser, Settings: settings,
@@ -171,9 +174,10 @@ func (c *cluster) disks() checker.Disks {
 	for _, m := range c.workers {
 		if m.diskVersion != m.DiskVersion() {
 			m.diskVersion, m.replicas = m.DiskVersion(), m.replicas[:0]
-			for _, file := range m.Files(hdfs.DataNode + "/" + datanode.BlocksDir) {
+			for _, file := range m.Files(replicasDir) {
 				if r := c.parse(file.Name); r.ID != 0 {
 					m.replicas = append(m.replicas, storedReplica{r, file.Rotted})
+					c.inspect(m, r, file)
 				}
 			}
 		}
@@ -188,6 +192,18 @@ func (c *cluster) disks() checker.Disks {
 	}
 	c.blocks = len(disks)
 	return disks
+}
+
+// inspect checks the bytes of a finished replica that no fault has touched: when it is first seen, and after each loss of power.
+func (c *cluster) inspect(m *member, r datanode.Replica, file sim.FileInfo) {
+	if r.State != hdfs.ReplicaState_FINAL || file.Rotted || m.inspected[file.Name] > m.PowerLosses() {
+		return
+	}
+	m.inspected[file.Name] = m.PowerLosses() + 1
+	read := func(offset, n int64) env.Payload { return m.Peek(replicasDir+"/"+file.Name, offset, n) }
+	if err := c.copies.Check(m.Name(), hdfs.BlockView{ID: r.ID, Stamp: r.Stamp, Length: r.Length}, read); err != nil {
+		c.world.Fail(err)
+	}
 }
 
 // parse returns the replica that a file's name stands for, or the zero one.

@@ -1,6 +1,7 @@
 package scenarios
 
 import (
+	"bytes"
 	"embed"
 	"errors"
 	"fmt"
@@ -8,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -20,6 +22,9 @@ var builtin embed.FS
 
 // format is the version of the scenario format. A file need not state it.
 const format = "1"
+
+// pastedSpaces finds the no-break spaces that a copy from a web page leaves where YAML needs plain ones.
+var pastedSpaces = regexp.MustCompile(`(?m)(^[- \x{a0}]*|[:,] *)\x{a0}+`)
 
 // source says where a scenario came from, so that an error can name the line.
 type source struct {
@@ -70,7 +75,7 @@ func Parse(file string, text []byte) (*Scenario, error) {
 		return nil, fmt.Errorf("%s: it is not UTF-8 text", file)
 	}
 	s := &Scenario{Name: strings.TrimSuffix(filepath.Base(file), filepath.Ext(file)), source: source{file, map[string]int{}}}
-	root, err := parseTree(text)
+	root, err := parseTree(pastedSpaces.ReplaceAllFunc(text, func(b []byte) []byte { return bytes.ReplaceAll(b, []byte("\u00a0"), []byte(" ")) }))
 	if err == nil {
 		err = root.each("a scenario", s.decode)
 	}
@@ -88,6 +93,10 @@ func (s *Scenario) decode(key string, v *value) (err error) {
 	case "format":
 		if v.text != format {
 			err = fmt.Errorf("this program reads format %s", format)
+		}
+	case "description":
+		if !v.empty() {
+			s.Description, err = v.scalar()
 		}
 	case "cluster":
 		err = s.decodeFields(key, v, s.Cluster.fields())

@@ -22,6 +22,7 @@ func TestAScenarioReadsTheSameHoweverItWasSaved(t *testing.T) {
 		"BOM and CRLF":     "\ufeff" + strings.ReplaceAll(clean, "\n", "\r\n"),
 		"CR":               strings.ReplaceAll(clean, "\n", "\r"),
 		"UTF-16":           utf16,
+		"no-break spaces":  strings.ReplaceAll(clean, " ", "\u00a0"),
 		"upper case":       strings.ToUpper(clean),
 		"underscores":      strings.ReplaceAll(clean, "workers-per-rack", "workers_per_rack"),
 		"title and gaps":   "# A title\n---\n\n" + strings.ReplaceAll(clean, "\n", "  \n\n") + "  -\n",

@@ -26,6 +26,18 @@ func (n *Node) Files(dir string) (infos []FileInfo) {
 	return infos
 }
 
+// Peek returns up to so many bytes of a file, without the run noticing.
+func (n *Node) Peek(name string, offset, length int64) env.Payload {
+	i := n.disk.lookup(name)
+	if i == nil || offset < 0 || offset >= i.seen.size() {
+		return env.Payload{}
+	}
+	return i.seen.read(offset, min(offset+length, i.seen.size()))
+}
+
+// PowerLosses counts the times that the disk has lost power or been wiped.
+func (n *Node) PowerLosses() int { return n.disk.powerLosses }
+
 // DiskVersion changes whenever the names or the rot that Files reports may have.
 func (n *Node) DiskVersion() uint64 { return n.disk.version }
 
@@ -35,6 +47,7 @@ func (n *Node) Wipe() {
 	n.world.record(Faulted, n, "wipe", 0)
 	n.disk.root = newDirectory()
 	n.disk.version++
+	n.disk.powerLosses++
 }
 
 // Rot flips one bit that was written to a file, and reports whether there was one. It spares what

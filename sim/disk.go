@@ -28,13 +28,14 @@ const (
 )
 
 type disk struct {
-	node    *Node
-	root    *inode
-	channel channel
-	delays  *Dice
-	losses  *Dice
-	stalled []*task
-	version uint64
+	node        *Node
+	root        *inode
+	channel     channel
+	delays      *Dice
+	losses      *Dice
+	stalled     []*task
+	version     uint64
+	powerLosses int
 }
 
 // inode is a file or a directory.
@@ -128,6 +129,7 @@ func (i *inode) forgetWrites() { i.synced, i.writes = i.synced+len(i.writes), ni
 func (k *disk) losePower() {
 	k.channel.free = 0
 	k.version++
+	k.powerLosses++
 	k.rollBack(k.root)
 }
 

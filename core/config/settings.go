@@ -9,6 +9,7 @@ type Settings struct {
 	BlockSize        int64
 	Replication      int
 	PacketSize       int64
+	PacketsInFlight  int
 	Placement        string
 	DataTimeout      time.Duration
 	Heartbeat        time.Duration
@@ -54,6 +55,7 @@ func (s *Settings) Keys() []Key {
 		{"dfs.blocksize", "128MiB", size{&s.BlockSize, 1, 512, tib}, "The size of a new file's blocks"},
 		{"dfs.replication", "3", count{&s.Replication, 1, 512}, "Replicas of each block of a new file"},
 		{"dfs.client-write-packet-size", "512KiB", size{&s.PacketSize, 1, 512, tib}, "Data in one packet of a read or write; at most 64MiB on real hosts"},
+		{"dfs.client.write.max-packets-in-flight", "16", count{&s.PacketsInFlight, 1, 1024}, "Packets that a writer sends before it waits for an acknowledgement"},
 		{"dfs.block.replicator.classname", "rack-aware", word{&s.Placement}, "The placement policy: rack-aware, random or one-rack"},
 		{"dfs.client.socket-timeout", "1m", span{&s.DataTimeout, ms}, "How long a DataNode that is still connected may keep a reader or writer waiting"},
 		{"dfs.heartbeat.interval", "3s", span{&s.Heartbeat, time.Second}, "Between a DataNode's heartbeats"},

@@ -12,9 +12,6 @@ import (
 	"github.com/howdah/howdah/core/status"
 )
 
-// window is how many packets may await their acknowledgement.
-const window = 16
-
 // pipeline writes one block, and mends itself when a node fails.
 type pipeline struct {
 	writer *Writer
@@ -44,7 +41,7 @@ func (p *pipeline) send(data env.Payload, last bool) error {
 	chunks := hdfs.NewChunks(c.env, p.sent, data)
 	chunks.Last = last
 	p.unacked, p.sent = append(p.unacked, chunks), chunks.End()
-	pending := window
+	pending := c.settings.PacketsInFlight - 1
 	if last || c.env.Probe.Rare(probe.RareAwaitAcks) {
 		pending = 0
 	}
