@@ -121,13 +121,16 @@ func printStatus(c *cobra.Command, of *cluster.Cluster, asJSON bool) error {
 
 func clusterDownCommand() *cobra.Command {
 	c := &cobra.Command{Use: "down --dir DIR", Args: takes(0, 0), Short: "Stop a cluster, and keep its data", Example: "  howdah cluster down --dir my-cluster"}
-	dir := dirFlag(c)
-	c.RunE = func(*cobra.Command, []string) error {
+	dir, asJSON := dirFlag(c), c.Flags().Bool("json", false, "print the status as JSON")
+	c.RunE = func(c *cobra.Command, _ []string) error {
 		opened, err := openCluster(dir)
-		if err != nil {
+		if err == nil {
+			err = opened.Down()
+		}
+		if err != nil || !*asJSON {
 			return err
 		}
-		return opened.Down()
+		return printStatus(c, opened, true)
 	}
 	return c
 }

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"strings"
 	"syscall"
 
@@ -80,6 +81,9 @@ func newRoot(options Options) *cobra.Command {
 	root := group("howdah", "HDFS, MapReduce and YARN, on real hosts or in a deterministic simulator", "  howdah demo",
 		demoCommand(), simCommand(options), clusterCommand(), nodeCommand(), dfsCommand(), exampleCommand(options))
 	root.SilenceErrors, root.SilenceUsage = true, true
+	if build, ok := debug.ReadBuildInfo(); ok {
+		root.Version = build.Main.Version
+	}
 	root.SetFlagErrorFunc(func(c *cobra.Command, err error) error { return fmt.Errorf("%w (see %s --help)", err, c.CommandPath()) })
 	return root
 }

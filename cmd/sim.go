@@ -127,6 +127,7 @@ func simShowCommand(options Options) *cobra.Command {
 		Example: "  howdah sim show rack-failure > mine.yaml\n  howdah sim show chaos --seed 7",
 	}
 	load, seed := scenarioFlag(c, options), c.Flags().Uint64("seed", 0, "write out what this seed draws")
+	asJSON := c.Flags().Bool("json", false, "print the name and the YAML as JSON")
 	c.RunE = func(c *cobra.Command, args []string) error {
 		s, err := load(args[0])
 		if err == nil && c.Flags().Changed("seed") {
@@ -138,6 +139,9 @@ func simShowCommand(options Options) *cobra.Command {
 		text := s.YAML()
 		if written, err := scenarios.Text(args[0]); err == nil && c.Flags().NFlag() == 0 && slices.Contains(scenarios.Builtin(), args[0]) {
 			text = written
+		}
+		if *asJSON {
+			return printJSON(c, map[string]string{"name": s.Name, "yaml": string(text)})
 		}
 		_, err = c.OutOrStdout().Write(text)
 		return err

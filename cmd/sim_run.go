@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -108,6 +109,9 @@ func (l *lens) run(c *cobra.Command, s *scenarios.Scenario, x Options, seed uint
 	}
 	if !l.asJSON {
 		fmt.Fprint(c.OutOrStdout(), report.Story(result))
+		if result.Verdict == scenarios.Fail && !printLogs && l.page == "" && l.dump == "" {
+			fmt.Fprintln(c.OutOrStdout(), nextSteps(result))
+		}
 	}
 	if l.dump != "" {
 		fmt.Fprintf(l.prose(c), "\n%s", &dump)
@@ -188,4 +192,15 @@ func simRunCommand(options Options) *cobra.Command {
 		return l.runAndJudge(c, s, options, *seed)
 	}
 	return c
+}
+
+var mentioned = regexp.MustCompile(`\b(blk|job)_[0-9_]+`)
+
+// nextSteps returns the flags that would show most about a violation.
+func nextSteps(result *scenarios.Result) string {
+	flags := "--report run.html, --logs"
+	if found := mentioned.FindStringSubmatch(result.Violation.Detail); found != nil {
+		flags += map[string]string{"blk": ", --block ", "job": ", --job "}[found[1]] + found[0]
+	}
+	return fmt.Sprintf("To look closer, add %s or --until %d --dump NODE.", flags, result.Events)
 }

@@ -69,8 +69,8 @@ func (r *run) checkFired() (err error) {
 		if a.struck {
 			continue
 		}
-		if r.result.Unfired = append(r.result.Unfired, i); !a.Optional && err == nil {
-			err = checker.Violated(CheckFaultFired, "%s: %v never took effect", a.line, a.Fault)
+		if r.result.Unfired = append(r.result.Unfired, i); !a.fired && !a.Optional && err == nil {
+			err = checker.Violated(CheckFaultFired, "%s: %v never fired", a.line, a.Fault)
 		}
 	}
 	return err
@@ -84,6 +84,9 @@ func (r *run) finishTimeline() {
 	}
 	for _, m := range slices.Concat(r.cluster.members, r.cluster.clients) {
 		t.Nodes = append(t.Nodes, NodeInfo{m.Name(), m.Rack()})
+	}
+	for _, a := range r.injector.listed {
+		t.Triggered = append(t.Triggered, a.triggered)
 	}
 	explicit.Faults, explicit.source = nil, source{}
 	for _, s := range r.injector.strikes {

@@ -29,9 +29,10 @@ type injector struct {
 
 type armed struct {
 	plannedFault
-	dice   *sim.Dice
-	hits   int
-	struck bool
+	dice          *sim.Dice
+	triggered     time.Duration
+	hits          int
+	fired, struck bool
 }
 
 // strike is one firing.
@@ -58,7 +59,7 @@ func (in *injector) arm() {
 		case f.trigger.progress != nil:
 			in.onJobs = append(in.onJobs, a)
 		case f.Every.High > 0:
-			in.repeat(a, f.At)
+			in.later(f.At+f.Every.Draw(rand.New(a.dice)), func() { in.repeat(a) })
 		default:
 			in.later(f.At, func() { in.trigger(a, nil) })
 		}
@@ -75,13 +76,11 @@ func (in *injector) later(delay time.Duration, do func()) {
 	})
 }
 
-func (in *injector) repeat(a *armed, from time.Duration) {
-	in.world.After(from+a.Every.Draw(rand.New(a.dice)), func() {
-		if !in.calm {
-			in.trigger(a, nil)
-			in.repeat(a, 0)
-		}
-	})
+func (in *injector) repeat(a *armed) {
+	if !in.calm {
+		in.trigger(a, nil)
+		in.world.After(a.Every.Draw(rand.New(a.dice)), func() { in.repeat(a) })
+	}
 }
 
 // event fires the faults that wait for this hit of a probe, or this call.
@@ -115,6 +114,7 @@ func (in *injector) progress(status mapreduce.Status) {
 // trigger draws what the fault leaves open, and fires it after any delay that it has.
 func (in *injector) trigger(a *armed, here *sim.Node) {
 	f := a.Fault
+	a.triggered = in.Elapsed()
 	f.Params = maps.Clone(f.Params)
 	live := maps.Clone(f.Params)
 	for _, name := range []string{paramNode, fault.ParamFrom} {
@@ -145,7 +145,7 @@ func (in *injector) aim(a *armed, f Fault, live param.Values) {
 				in.aim(a, f, live)
 			}
 		})
-	case len(nodes) == 0:
+	case len(nodes) == 0: // it names only clients, which it cannot strike
 	case a.Calls > 0:
 		nodes[0].AfterCalls(a.Calls, func() {
 			if !in.calm {
@@ -163,13 +163,13 @@ func (in *injector) fire(a *armed, f Fault, live param.Values, nodes []*sim.Node
 	params, _ := plannedFault{Fault: Fault{Params: live}, kind: a.kind}.params() // they were checked
 	struck := func() {
 		if !s.struck && !s.over {
-			s.struck, a.struck = true, true
+			s.struck, a.struck, a.fired = true, true, true
 			in.tell("%s", s.describe())
 		}
 	}
 	blow := &fault.Strike{
 		Cluster: in.cluster, World: in.world, Nodes: nodes, Params: params, Dice: in.world.Dice("strike", f.what()),
-		Struck: struck,
+		Struck: struck, InForce: func() { a.fired = true },
 		Spent: func(after time.Duration, nodes ...*sim.Node) {
 			s.nodes, s.began = slices.Compact(nodes), in.Elapsed()
 			struck()

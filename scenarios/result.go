@@ -78,6 +78,8 @@ type Timeline struct {
 	Faults, Leaders []Span
 	Replicas        []ReplicaCount
 	Histories       []checker.History
+	// Triggered says when each of the scenario's faults was last triggered.
+	Triggered []time.Duration
 	// FirstHits says when each probe was first hit after the workloads began.
 	FirstHits map[string]time.Duration
 }

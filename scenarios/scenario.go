@@ -72,7 +72,7 @@ type Fault struct {
 	Calls int
 	// For is how long it lasts. If it is zero, it lasts as long as the faults go on.
 	For param.Range[time.Duration]
-	// Optional lets the run pass though the fault never took effect.
+	// Optional lets the run pass though the fault never fired.
 	Optional bool
 }
 

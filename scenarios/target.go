@@ -45,6 +45,9 @@ func numbered(name, prefix string, last int) bool {
 
 func (p *plan) checkTarget(target string, f *plannedFault) error {
 	c := p.Cluster
+	if strings.Contains(target, "client") && !f.kind.Network {
+		return errors.New("only network faults strike clients")
+	}
 	for _, kind := range []struct {
 		prefix string
 		count  int

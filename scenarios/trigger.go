@@ -28,7 +28,7 @@ func Triggers() []Term {
 		{"after: 5ms", "that long after the trigger"},
 		{"calls: 4", "as the fault's node begins its fourth env call after the trigger"},
 		{"for: 1s..40s", "how long it lasts; by default until the faults end"},
-		{"optional: true", "the run may pass though it never takes effect"},
+		{"optional: true", "the run may pass though it never fires"},
 	}
 }
 

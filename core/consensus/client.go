@@ -36,11 +36,12 @@ type caller struct {
 	lastCall uint64
 	open     []uint64 // unfinished calls, in order
 
-	leader   int
-	index    uint64 // applied by a leader at heard
-	heard    env.Instant
-	locating []bool // by position: a locate call is out
-	located  env.Signal
+	leader      int
+	index       uint64 // applied by a leader at heard
+	heard       env.Instant
+	locating    []bool // by position: a locate call is out
+	located     env.Signal
+	unreachable error // why a member last could not be asked
 }
 
 // NewClient returns a client of the given service.
@@ -119,6 +120,9 @@ func (c *Client) giveUp(last error) error {
 	if status.Of(last) == status.Retry {
 		return status.Unavailable.Errorf("%v (gave up after %v)", last, c.settings.FailoverTimeout)
 	}
+	if c.unreachable != nil {
+		return status.Unavailable.Errorf("no leading %s answered within %v (%v)", c.service, c.settings.FailoverTimeout, c.unreachable)
+	}
 	return status.Unavailable.Errorf("no leading %s answered within %v", c.service, c.settings.FailoverTimeout)
 }
 
@@ -136,6 +140,9 @@ func (c *caller) findLeader(timeout time.Duration) error {
 			reply, err := locate.Call(c.rpc, master, &rpc.Empty{}, rpc.DialTimeout+c.settings.ElectionTimeout)
 			if c.locating[position] = false; err == nil && (c.leader == noLeader || reply.Index > c.index) {
 				c.leader, c.index, c.heard = position, max(c.index, reply.Index), c.env.Now()
+			}
+			if errors.Is(err, env.ErrBroken) {
+				c.unreachable = err
 			}
 			c.located.Notify()
 		})

@@ -71,14 +71,14 @@ func plan(shape Shape, settings *config.Settings) ([]*nodeConfig, error) {
 		masters []peer
 	)
 	for i, address := range addresses {
-		n := &nodeConfig{Format: format, Address: address, Superuser: userName(), Settings: settingsMap(settings)}
+		n := member{Address: address}
 		if w := i - shape.Masters; w < 0 {
 			n.Name, n.Rack, n.Roles = fmt.Sprintf("master-%d", i+1), fmt.Sprintf("/master-rack-%d", i+1), node.MasterRoles()
 			masters = append(masters, peer{n.Name, n.Address})
 		} else {
 			n.Name, n.Rack, n.Roles = fmt.Sprintf("worker-%d", w+1), fmt.Sprintf("/rack-%d", w%shape.Racks+1), node.WorkerRoles()
 		}
-		nodes = append(nodes, n)
+		nodes = append(nodes, &nodeConfig{Format: format, Member: n, Superuser: userName(), Settings: settingsMap(settings)})
 	}
 	for _, n := range nodes {
 		n.Masters = masters
@@ -95,8 +95,8 @@ func create(dir string, shape Shape, settings *config.Settings) (err error) {
 	m := &manifest{Format: format}
 	defer func() {
 		if err != nil {
-			for _, name := range append(m.Nodes, authorityFile, CredentialFile) {
-				err = errors.Join(err, os.RemoveAll(filepath.Join(dir, name)))
+			for _, n := range append(m.Nodes, member{Name: authorityFile}, member{Name: CredentialFile}) {
+				err = errors.Join(err, os.RemoveAll(filepath.Join(dir, n.Name)))
 			}
 		}
 	}()
@@ -105,8 +105,12 @@ func create(dir string, shape Shape, settings *config.Settings) (err error) {
 		return err
 	}
 	for _, n := range nodes {
-		m.Nodes = append(m.Nodes, n.Name)
-		if err := createNode(filepath.Join(dir, n.Name), n, authority); err != nil {
+		m.Nodes = append(m.Nodes, n.Member)
+		folder := filepath.Join(dir, n.Member.Name)
+		if err := provision(folder, n, authority); err != nil {
+			return err
+		}
+		if err := formatRoles(folder, n); err != nil {
 			return err
 		}
 	}
@@ -136,12 +140,39 @@ func issue(authority *transport.Identity, p env.Principal) ([]byte, error) {
 	return id.PEM()
 }
 
-func createNode(dir string, n *nodeConfig, authority *transport.Identity) error {
+// provision gives a node its folder, its key and its configuration.
+func provision(dir string, n *nodeConfig, authority *transport.Identity) error {
 	resolved, err := n.resolve()
 	if err != nil {
 		return err
 	}
 	identity, err := issue(authority, resolved.Principal())
+	if err = errors.Join(err, os.MkdirAll(dir, 0o700), real.SyncDir(filepath.Dir(dir))); err == nil {
+		err = writeFile(filepath.Join(dir, identityFile), identity)
+	}
+	if err != nil {
+		return err
+	}
+	return writeYAML(filepath.Join(dir, nodeFile), n)
+}
+
+// reprovision replaces a node's folder that was lost. Nothing is formatted: its daemons find that
+// they have no data, and are given it by the others.
+func (c *Cluster) reprovision(n *nodeConfig) error {
+	pem, err := os.ReadFile(filepath.Join(c.Dir, authorityFile))
+	if err != nil {
+		return err
+	}
+	authority, err := transport.ParseIdentity(pem)
+	if err != nil {
+		return fmt.Errorf("%s: %w", filepath.Join(c.Dir, authorityFile), err)
+	}
+	return provision(c.nodeDir(n.Member), n, authority)
+}
+
+// formatRoles prepares a node's daemons for a new cluster.
+func formatRoles(dir string, n *nodeConfig) error {
+	resolved, err := n.resolve()
 	if err != nil {
 		return err
 	}
@@ -149,9 +180,9 @@ func createNode(dir string, n *nodeConfig, authority *transport.Identity) error 
 	if err != nil {
 		return err
 	}
-	for _, role := range n.Roles {
+	for _, role := range resolved.Roles {
 		folder := filepath.Join(dir, string(role))
-		if err := os.MkdirAll(folder, 0o700); err != nil {
+		if err := os.Mkdir(folder, 0o700); err != nil {
 			return err
 		}
 		domain, e := machine.NewDomain(string(role), folder)
@@ -159,5 +190,5 @@ func createNode(dir string, n *nodeConfig, authority *transport.Identity) error 
 			return err
 		}
 	}
-	return errors.Join(writeFile(filepath.Join(dir, identityFile), identity), writeYAML(filepath.Join(dir, nodeFile), n))
+	return real.SyncDir(dir)
 }

@@ -46,7 +46,15 @@ type versioned struct {
 // manifest is cluster.yaml. It is written last, so a folder that has it is whole.
 type manifest struct {
 	Format int      `yaml:"format"`
-	Nodes  []string `yaml:"nodes"`
+	Nodes  []member `yaml:"nodes"`
+}
+
+// member is what both the cluster's folder and a node's own say of the node.
+type member struct {
+	Name    string      `yaml:"name"`
+	Address string      `yaml:"address"`
+	Rack    string      `yaml:"rack"`
+	Roles   []node.Role `yaml:"roles"`
 }
 
 type peer struct {
@@ -64,10 +72,7 @@ func toMasters(peers []peer) (masters topology.Masters) {
 // nodeConfig is node.yaml.
 type nodeConfig struct {
 	Format    int               `yaml:"format"`
-	Name      string            `yaml:"name"`
-	Address   string            `yaml:"address"`
-	Rack      string            `yaml:"rack"`
-	Roles     []node.Role       `yaml:"roles"`
+	Member    member            `yaml:",inline"`
 	Masters   []peer            `yaml:"masters"`
 	Superuser string            `yaml:"superuser"`
 	Settings  map[string]string `yaml:"settings"`
@@ -91,14 +96,15 @@ func CheckSettings(settings *config.Settings) error {
 }
 
 func (c *nodeConfig) resolve() (node.Config, error) {
+	m := c.Member
 	resolved := node.Config{
-		Self: env.Peer{Name: c.Name, Address: c.Address}, Rack: topology.Rack(c.Rack), Roles: c.Roles,
+		Self: env.Peer{Name: m.Name, Address: m.Address}, Rack: topology.Rack(m.Rack), Roles: m.Roles,
 		Masters: toMasters(c.Masters), Superuser: c.Superuser, Settings: config.Default(),
 	}
-	if c.Name == "" || c.Address == "" || len(c.Roles) == 0 || len(c.Masters) == 0 {
+	if m.Name == "" || m.Address == "" || len(m.Roles) == 0 || len(c.Masters) == 0 {
 		return resolved, errors.New("a node needs a name, an address, roles and masters")
 	}
-	for _, role := range c.Roles {
+	for _, role := range m.Roles {
 		if role.Kind() == 0 {
 			return resolved, fmt.Errorf("%q is not namenode, jobtracker, datanode or tasktracker", role)
 		}
@@ -187,7 +193,7 @@ func writeFile(name string, contents []byte) error {
 // Cluster is a cluster's folder.
 type Cluster struct {
 	Dir   string
-	nodes []*nodeConfig
+	nodes []member
 }
 
 // Open reads a cluster's folder.
@@ -198,16 +204,6 @@ func Open(dir string) (*Cluster, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	c := &Cluster{}
-	if c.Dir, err = filepath.Abs(dir); err != nil {
-		return nil, err
-	}
-	for _, name := range m.Nodes {
-		n, err := readYAML[nodeConfig](filepath.Join(dir, name, nodeFile))
-		if err != nil {
-			return nil, err
-		}
-		c.nodes = append(c.nodes, n)
-	}
-	return c, nil
+	dir, err = filepath.Abs(dir)
+	return &Cluster{dir, m.Nodes}, err
 }

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -47,7 +46,7 @@ func Up(ctx context.Context, dir string, shape Shape, assignments []string) (*Cl
 	}
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	var started []*nodeConfig
+	var started []member
 	for _, n := range c.nodes {
 		var pid int
 		if pid, err = holder(c.nodeDir(n)); pid == 0 && err == nil {
@@ -101,9 +100,9 @@ func prepare(dir string, shape Shape, assignments []string) (*os.File, error) {
 	return locked, nil
 }
 
-func (c *Cluster) nodeDir(n *nodeConfig) string { return filepath.Join(c.Dir, n.Name) }
+func (c *Cluster) nodeDir(n member) string { return filepath.Join(c.Dir, n.Name) }
 
-func (n *nodeConfig) has(role node.Role) bool { return slices.Contains(n.Roles, role) }
+func (n member) has(role node.Role) bool { return slices.Contains(n.Roles, role) }
 
 func (c *Cluster) shape() (s Shape) {
 	racks := map[string]bool{}
@@ -118,39 +117,8 @@ func (c *Cluster) shape() (s Shape) {
 	return s
 }
 
-// adjust checks that the cluster is the one asked for, and changes its settings if it is down.
-func (c *Cluster) adjust(asked Shape, assignments []string) error {
-	if s := c.shape(); s != (Shape{cmp.Or(asked.Masters, s.Masters), cmp.Or(asked.Workers, s.Workers), cmp.Or(asked.Racks, s.Racks)}) {
-		return fmt.Errorf("the cluster in %s has %d masters and %d workers on %d racks, and keeps that shape", c.Dir, s.Masters, s.Workers, s.Racks)
-	}
-	var changed []*nodeConfig
-	for _, n := range c.nodes {
-		resolved, err := n.resolve()
-		if err != nil {
-			return fmt.Errorf("%s: %w", filepath.Join(c.nodeDir(n), nodeFile), err)
-		}
-		before := settingsMap(resolved.Settings)
-		if err := cmp.Or(resolved.Settings.Apply(assignments...), CheckSettings(resolved.Settings)); err != nil {
-			return err
-		}
-		if n.Settings = settingsMap(resolved.Settings); maps.Equal(before, n.Settings) {
-			continue
-		}
-		if pid, err := holder(c.nodeDir(n)); pid != 0 || err != nil {
-			return cmp.Or(err, fmt.Errorf("%s is running; to change its settings, first: howdah cluster down --dir %s", n.Name, c.Dir))
-		}
-		changed = append(changed, n)
-	}
-	for _, n := range changed {
-		if err := writeYAML(filepath.Join(c.nodeDir(n), nodeFile), n); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 // start runs a node in the background, and waits until it has locked its folder.
-func (c *Cluster) start(ctx context.Context, n *nodeConfig, exited func(error)) error {
+func (c *Cluster) start(ctx context.Context, n member, exited func(error)) error {
 	self, err := os.Executable()
 	if err != nil {
 		return err
@@ -185,7 +153,7 @@ func (c *Cluster) start(ctx context.Context, n *nodeConfig, exited func(error)) 
 // Down stops every node. The data stays.
 func (c *Cluster) Down() error { return c.stop(c.nodes) }
 
-func (c *Cluster) stop(nodes []*nodeConfig) error {
+func (c *Cluster) stop(nodes []member) error {
 	for signal, began := syscall.SIGTERM, time.Now(); ; time.Sleep(pollInterval) {
 		var running []string
 		for _, n := range nodes {

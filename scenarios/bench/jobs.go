@@ -88,7 +88,7 @@ func (b *bench) race(job, in string) error {
 	var first uint64
 	for run := range b.runs {
 		for i, c := range contenders {
-			syscall.Sync() //nolint:errcheck,nolintlint // nobody pays for another's writes; on some systems it returns nothing
+			syscall.Sync() // nobody pays for another's writes
 			seconds, err := c.run(job, in, out)
 			if times[i] = append(times[i], seconds); err != nil {
 				return err

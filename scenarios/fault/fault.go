@@ -28,6 +28,8 @@ type Strike struct {
 	Dice   *sim.Dice
 	// Struck must be called when the fault makes a difference, now or later. Only such faults count.
 	Struck func()
+	// InForce says that the fault has fired, though it may have nothing to act on.
+	InForce func()
 	// Spent ends the fault after a while, for one that waits for its moment. It names the nodes that were struck.
 	Spent func(after time.Duration, struck ...*sim.Node)
 	// Removes is set by a fault that keeps its nodes wholly out of the cluster while it lasts.
@@ -77,6 +79,7 @@ func (s *Strike) struckIfUp() {
 // impairs returns the Inject of a fault that is an impairment.
 func impairs(by func(param.Values) sim.Impairment) func(*Strike) func() {
 	return func(s *Strike) func() {
+		s.InForce()
 		return s.each(func(node *sim.Node) func() { return node.Impair(by(s.Params), s.Struck) })
 	}
 }

@@ -43,7 +43,9 @@ type Replayed struct {
 // missing returns what keeps a run of a saved failure from its situation.
 func missing(s *scenarios.Scenario, o *Outcome) (absent []string) {
 	for _, i := range o.Unfired {
-		absent = append(absent, s.Faults[i].String())
+		if !s.Faults[i].Optional {
+			absent = append(absent, s.Faults[i].String())
+		}
 	}
 	for _, probe := range s.Failure.Probes {
 		if o.Probes[probe] == 0 {

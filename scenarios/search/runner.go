@@ -17,6 +17,8 @@ type Outcome struct {
 	Explicit string `json:"explicit,omitempty"`
 	// FirstHits are the timeline's, up to the end of the faults.
 	FirstHits map[string]time.Duration `json:"first_hits"`
+	// Triggered is the timeline's.
+	Triggered []time.Duration `json:"triggered"`
 }
 
 // check returns what made the run fail or inconclusive, or "".
@@ -55,7 +57,7 @@ func run(s *scenarios.Scenario, options scenarios.Options) (*Outcome, error) {
 	if err != nil {
 		return nil, err
 	}
-	outcome := &Outcome{Result: result, FirstHits: map[string]time.Duration{}}
+	outcome := &Outcome{Result: result, Triggered: result.Timeline.Triggered, FirstHits: map[string]time.Duration{}}
 	for probe, at := range result.Timeline.FirstHits {
 		if at <= result.Timeline.Calm {
 			outcome.FirstHits[probe] = at

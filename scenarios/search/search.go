@@ -130,14 +130,13 @@ func (c Config) runAll(ctx context.Context, skip map[trial]bool, summary *Summar
 		}
 		running++
 		go func() {
-			s := c.scenarioFor(t)
-			outcome, err := c.Runner.Run(ctx, s, t.seed)
+			outcome, err := c.Runner.Run(ctx, c.scenarioFor(t), t.seed)
 			if err != nil {
 				results <- finished{err: fmt.Errorf("seed %d: %w", t.seed, err)}
 				return
 			}
 			r := newRecord(t.scenario, outcome)
-			r.Reached = c.Around && len(missing(s, outcome)) == 0
+			r.Reached = c.Around && len(missing(c.Scenarios[t.scenario], outcome)) == 0
 			results <- finished{record: r}
 		}()
 	}

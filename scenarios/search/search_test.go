@@ -135,7 +135,7 @@ func TestAFailureIsShrunkReplayedAndVaried(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if len(small.Faults) != 2 || len(small.Workloads) != 1 || !slices.Equal(small.Workloads[0].Ops, []string{"2s 1 create b"}) ||
+	if len(small.Faults) != 2 || len(small.Workloads) != 1 || !slices.Equal(small.Workloads[0].Ops, []string{"1s 1 create b"}) ||
 		len(small.Settings) > 0 || small.Failure.Check != "two-down" {
 		t.Fatalf("it was shrunk to:\n%s", small.YAML())
 	}
@@ -148,7 +148,7 @@ func TestAFailureIsShrunkReplayedAndVaried(t *testing.T) {
 		{broken, saved, Reproduced},
 		{fixed, saved, Passed},
 		{fixed, saved + "expect: {elections: '>= 5'}", FailedOtherwise},
-		{broken, strings.Replace(saved, "at: 15s", "when: job.map-done", 1), NotReached},
+		{broken, strings.Replace(saved, "at: 14s", "when: job.map-done", 1), NotReached},
 		{fixed, strings.Replace(saved, "  check:", "  probes: [raft.log-lost]\n  check:", 1), NotReached},
 	} {
 		if r, err := Replay(t.Context(), c.runner, parse(t, c.text), 3); err != nil || r.Finding != c.want {

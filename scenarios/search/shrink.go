@@ -157,6 +157,50 @@ func (k *shrinker) simplify() {
 	for i := range k.best.Faults {
 		k.try(schedulesEach, func(s *scenarios.Scenario) { s.Faults[i].After, s.Faults[i].Calls = 0, 0 })
 		k.try(schedulesEach, func(s *scenarios.Scenario) { s.Faults[i].Hit = 0 })
+		// A fault that waits for the fifth hit keeps alive whatever makes the first four.
+		for _, lead := range []time.Duration{time.Second, 10 * time.Millisecond} {
+			k.try(schedulesEach, func(s *scenarios.Scenario) {
+				if f := &s.Faults[i]; f.Hit > 1 && i < len(k.outcome.Triggered) {
+					f.At, f.Hit = max(k.outcome.Triggered[i]-lead, 0).Truncate(time.Millisecond), 0
+				}
+			})
+		}
+	}
+	k.try(2*schedulesEach, skipQuietStart)
+}
+
+// skipQuietStart moves everything that has a time forward, until the first thing happens in the first seconds.
+func skipQuietStart(s *scenarios.Scenario) {
+	first := s.Duration
+	retime(s, func(at time.Duration) time.Duration {
+		first = min(first, at)
+		return at
+	})
+	if by := (first - time.Second).Truncate(time.Second); by > 0 {
+		s.Duration -= by
+		retime(s, func(at time.Duration) time.Duration { return at - by })
+	}
+}
+
+// retime changes the times at which faults fire, workloads start and operations begin.
+func retime(s *scenarios.Scenario, change func(time.Duration) time.Duration) {
+	for i, f := range s.Faults {
+		if f.At > 0 || f.When == "" {
+			s.Faults[i].At = change(f.At)
+		}
+	}
+	for _, w := range s.Workloads {
+		if w.Ops == nil {
+			if start := change(w.Params.Duration("start")); w.Params["start"] != "" {
+				w.Params["start"] = start.String()
+			}
+		}
+		for i, op := range w.Ops {
+			when, rest, _ := strings.Cut(op, " ")
+			if at, err := time.ParseDuration(when); err == nil {
+				w.Ops[i] = change(at).String() + " " + rest
+			}
+		}
 	}
 }
 

@@ -22,7 +22,7 @@ import (
 )
 
 const (
-	// maxRealBytes bounds a file that is not synthetic, since the simulator holds it in memory.
+	// maxRealBytes bounds what a workload writes that is not synthetic, since the simulator holds it in memory.
 	maxRealBytes = 1 << 30
 	// slowPieces is in how many pieces a slow writer writes.
 	slowPieces = 8
@@ -78,6 +78,7 @@ func planFiles(params param.Values, random *rand.Rand) []string {
 // filesRun knows what each path may hold. Only one client uses each.
 type filesRun struct {
 	synthetic bool
+	planned   int64                          // bytes
 	contents  []map[string]*checker.Contents // by client and path; nil once anything is possible
 }
 
@@ -94,8 +95,8 @@ func (f *filesRun) check(o op) error {
 		return nil
 	}
 	size, _, err := sizeAndPace(o)
-	if size > maxRealBytes && !f.synthetic {
-		return errors.New("a file of over 1GiB must be synthetic")
+	if f.planned += min(size, maxRealBytes+1); f.planned > maxRealBytes && !f.synthetic {
+		return errors.New("files of over 1GiB in all need synthetic: true")
 	}
 	return err
 }
