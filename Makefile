@@ -15,6 +15,9 @@ build:
 demo: build
 	$(HOWDAH) demo
 
+# Property tests draw from this seed. Another value tries other cases.
+export RAPID_SEED ?= 1
+
 test:
 	go test ./...
 

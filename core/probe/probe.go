@@ -50,6 +50,7 @@ const (
 	FileClosed        = "hdfs.file-closed"
 	ReadFailedOver    = "hdfs.read-failed-over"
 	RareFullReport    = "rare.full-report"
+	RareFarthestFirst = "rare.farthest-first"
 	RareAwaitAcks     = "rare.await-acks"
 )
 
@@ -72,6 +73,8 @@ const (
 	PartWritten       = "job.part-written"
 	PartPublished     = "job.part-published"
 	OutputFinished    = "job.output-finished"
+	RarePokeLost      = "rare.poke-lost"
+	RareFreshProcess  = "rare.fresh-process"
 )
 
 // All returns every probe's name.
@@ -82,8 +85,9 @@ func All() []string {
 		SafeModeRead, DataNodeDead, CopyOrdered, CopyFailed, ExcessTrimmed, TrimDeferred, BadReplicaDeleted, OldOrdersRefused,
 		CloseAwaitsCopy, LeaseExpired, BlockSealed, BlockAdded, BlockAbandoned, PacketReceived, PipelineResumed, NodeEjected,
 		ResumeTooShort, WriterInterrupted, OldStampRefused, ReplicaSynced, ReplicaFinalized, ReplicaCorrupt, SyncFailed,
-		WriteFailed, DiskFailed, FileClosed, ReadFailedOver, RareFullReport, RareAwaitAcks, JobTrackerElected, TrackerExpired,
-		TrackerRestarted, ContainerStarted, ContainerAdopted, ContainerKilled, AttemptFailed, MapSpilled, MapDone,
-		MapOutputLost, Fetching, FetchedToDisk, FetchFailed, MergedTwice, PartWritten, PartPublished, OutputFinished,
+		WriteFailed, DiskFailed, FileClosed, ReadFailedOver, RareFullReport, RareFarthestFirst, RareAwaitAcks,
+		JobTrackerElected, TrackerExpired, TrackerRestarted, ContainerStarted, ContainerAdopted, ContainerKilled,
+		AttemptFailed, MapSpilled, MapDone, MapOutputLost, Fetching, FetchedToDisk, FetchFailed, MergedTwice, PartWritten,
+		PartPublished, OutputFinished, RarePokeLost, RareFreshProcess,
 	}
 }

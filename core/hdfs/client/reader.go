@@ -9,6 +9,7 @@ import (
 	"github.com/howdah/howdah/core/env"
 	"github.com/howdah/howdah/core/fs"
 	"github.com/howdah/howdah/core/hdfs"
+	"github.com/howdah/howdah/core/probe"
 	"github.com/howdah/howdah/core/status"
 )
 
@@ -104,6 +105,9 @@ func (r *Reader) openBlock() error {
 		}
 	}
 	block, shunned := r.blocks[i], c.shunnedNodes()
+	if c.env.Probe.Rare(probe.RareFarthestFirst) {
+		slices.Reverse(block.Hosts)
+	}
 	slices.SortStableFunc(block.Hosts, func(a, b *hdfs.Host) int {
 		return min(slices.Index(shunned, a.Name), 0) - min(slices.Index(shunned, b.Name), 0)
 	})

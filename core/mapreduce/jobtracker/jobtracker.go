@@ -194,6 +194,9 @@ func (t *JobTracker) Lead(term uint64) {
 }
 
 func (t *JobTracker) poke(node *yarn.Node) {
+	if t.env.Probe.Rare(probe.RarePokeLost) {
+		return
+	}
 	t.env.Spawn("poke", func() {
 		_, _ = yarn.Poke.Call(t.trackers, node.Peer(), &rpc.Empty{}, rpc.DialTimeout) // its next heartbeat will do as well
 	})

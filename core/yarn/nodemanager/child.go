@@ -41,7 +41,10 @@ func (nm *NodeManager) serve(launch *yarn.Launch) ([]byte, error) {
 func (nm *NodeManager) childFor(launch *yarn.Launch) (*child, error) {
 	app := launch.Container.App
 	if c := nm.takeIdle(app); c != nil {
-		return c, nil
+		if !nm.env.Probe.Rare(probe.RareFreshProcess) {
+			return c, nil
+		}
+		nm.idle = append(nm.idle, c)
 	}
 	if nm.children >= nm.config.Settings.NodeCores && len(nm.idle) > 0 {
 		_ = nm.kill(nm.takeIdle(nm.idle[0].app)) // it had no work, so nobody needs to know how it ended
