@@ -2,6 +2,8 @@ package cmd
 
 import (
 	"errors"
+	"os/signal"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -20,7 +22,10 @@ func demoCommand() *cobra.Command {
 		if *asJSON {
 			story = c.ErrOrStderr()
 		}
-		result, err := demo.Run(c.Context(), append(args, "")[0], story)
+		// A closed terminal or pipe must not leave the demo's cluster running.
+		ctx, stop := signal.NotifyContext(c.Context(), syscall.SIGHUP, syscall.SIGPIPE)
+		defer stop()
+		result, err := demo.Run(ctx, append(args, "")[0], story)
 		if err == nil && *asJSON {
 			err = printJSON(c, result)
 		}

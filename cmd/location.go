@@ -23,14 +23,14 @@ func locate(client *connect.Client, typed string, usual fs.FileSystem) (location
 	case typed == "":
 		return location{}, status.Invalid.Errorf("Can not create a Path from an empty string")
 	case !found || !strings.HasPrefix(rest, "/") || strings.Contains(scheme, "/"):
-		return location{usual, "", typed}, nil
+		return location{usual, "", tidy(typed)}, nil
 	}
 	authority, name := "", rest
 	if after, ok := strings.CutPrefix(rest, "//"); ok {
 		authority, name, _ = strings.Cut(after, "/")
 		name = "/" + name
 	}
-	at := location{scheme: strings.TrimSuffix(typed, name), path: name}
+	at := location{scheme: strings.TrimSuffix(typed, name), path: tidy(name)}
 	switch scheme = strings.ToLower(scheme); {
 	case scheme != "file" && scheme != "hdfs":
 		return at, status.Invalid.Errorf("No FileSystem for scheme %q", scheme)
@@ -44,6 +44,16 @@ func locate(client *connect.Client, typed string, usual fs.FileSystem) (location
 		at.system = client.HDFS
 	}
 	return at, nil
+}
+
+// tidy drops "." and ".." from a path as Hadoop does, by its text alone, so that every step of a
+// command means the same file by it. A slash at the end stays, since it asks for a directory.
+func tidy(name string) string {
+	clean := path.Clean(name)
+	if strings.HasSuffix(name, "/") && clean != "/" && clean != "." {
+		clean += "/"
+	}
+	return clean
 }
 
 // match is something that exists.

@@ -1224,7 +1224,7 @@ func (x *Heartbeat) GetUnwritable() bool {
 
 type Orders struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// If set, the member wants a full report under this session, and says who the cluster is.
+	// If set, the member wants a full report that bears this number, and says who the cluster is.
 	Session  uint64 `protobuf:"fixed64,1,opt,name=session,proto3" json:"session,omitempty"`
 	Pool     string `protobuf:"bytes,2,opt,name=pool,proto3" json:"pool,omitempty"`
 	TokenKey []byte `protobuf:"bytes,3,opt,name=token_key,json=tokenKey,proto3" json:"token_key,omitempty"`

@@ -150,7 +150,9 @@ func readYAML[T credential | nodeConfig | manifest](name string) (*T, error) {
 	if err == nil {
 		err = yaml.Unmarshal(text, &version)
 	}
-	if err == nil && version.Format != format {
+	if err == nil && version.Format == 0 {
+		err = errors.New("it is not a file that Howdah wrote, since it states no format")
+	} else if err == nil && version.Format != format {
 		err = fmt.Errorf("its format is %d, and this program reads format %d", version.Format, format)
 	}
 	value := new(T)

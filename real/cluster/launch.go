@@ -25,13 +25,14 @@ const (
 )
 
 // Up makes the cluster if the folder is empty or missing, starts each node that is not running as
-// this program with the arguments "node --dir", and returns when the cluster is ready. If it
-// fails, it stops the nodes that it started.
+// this program with the arguments "node --dir", and returns when the cluster is ready. If it is
+// interrupted, or a new cluster fails, it stops the nodes that it started.
 func Up(ctx context.Context, dir string, shape Shape, assignments []string) (*Cluster, error) {
 	dir, err := filepath.Abs(dir)
 	if err != nil {
 		return nil, err
 	}
+	_, missing := os.Stat(filepath.Join(dir, clusterFile))
 	locked, err := prepare(dir, shape, assignments)
 	if err != nil {
 		return nil, err
@@ -44,25 +45,33 @@ func Up(ctx context.Context, dir string, shape Shape, assignments []string) (*Cl
 	if err != nil {
 		return nil, err
 	}
-	ctx, cancel := context.WithCancelCause(ctx)
-	defer cancel(nil)
-	var started []member
+	started, err := c.startAll(ctx)
+	switch {
+	case err == nil:
+		return c, nil
+	case missing == nil && ctx.Err() == nil:
+		return nil, fmt.Errorf("%w; the other nodes are left running", err)
+	}
+	return nil, errors.Join(err, c.stop(started))
+}
+
+// startAll starts the nodes that are not running, and waits until the cluster is ready or one of them has stopped.
+func (c *Cluster) startAll(ctx context.Context) (started []member, err error) {
+	ctx, fail := context.WithCancelCause(ctx)
+	defer fail(nil)
 	for _, n := range c.nodes {
-		var pid int
-		if pid, err = holder(c.nodeDir(n)); pid == 0 && err == nil {
-			started, err = append(started, n), c.start(ctx, n, cancel)
+		pid, err := holder(c.nodeDir(n))
+		if pid == 0 && err == nil {
+			started, err = append(started, n), c.start(ctx, n, fail)
 		}
 		if err != nil {
-			break
+			fail(err)
 		}
 	}
-	if err == nil {
+	if ctx.Err() == nil {
 		err = c.awaitReady(ctx)
 	}
-	if err != nil {
-		return nil, errors.Join(cmp.Or(context.Cause(ctx), err), c.stop(started))
-	}
-	return c, nil
+	return started, cmp.Or(context.Cause(ctx), err)
 }
 
 // prepare locks the folder, and makes the cluster if there is none. Bad input leaves nothing behind.

@@ -39,7 +39,7 @@ type node struct {
 	// A full report is accepted only under the session that was last given out, so one that was
 	// delayed from the DataNode's former life cannot pass for news.
 	session, sequence uint64
-	reported          bool   // under this session
+	reported          bool   // since the session was given out
 	term              uint64 // it had seen when it last reported
 
 	work work
