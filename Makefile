@@ -48,6 +48,8 @@ search: build
 bugs:
 	go run ./scenarios/bugs $(BUGS)
 
+# The script that runs Spark; see docs/performance.md. Without one, the comparison is left out.
+export HOWDAH_PEER ?= $(wildcard ../shared/peers/peer)
 bench: build
 	go run ./scenarios/bench -howdah $(HOWDAH) $(BENCH)
 
