@@ -62,6 +62,8 @@ var (
 	WriteBlock = rpc.NewConversation[WriteRequest](DataNode, "WriteBlock", env.Bulk, env.Anyone)
 	// Seal answers with the replica as it then is.
 	Seal = rpc.NewMethod[SealRequest, Block]("Seal", env.Master)
+	// Verify reads a whole finished replica, and succeeds if it is intact and will be kept.
+	Verify = rpc.NewMethod[LocatedBlock, rpc.Empty]("Verify", env.Worker)
 )
 
 // BlockID returns the block's id.

@@ -1125,6 +1125,7 @@ type Heartbeat struct {
 	Replicas      []*Replica `protobuf:"bytes,7,rep,name=replicas,proto3" json:"replicas,omitempty"`
 	Copying       []uint64   `protobuf:"varint,8,rep,packed,name=copying,proto3" json:"copying,omitempty"`
 	Unwritable    bool       `protobuf:"varint,9,opt,name=unwritable,proto3" json:"unwritable,omitempty"`
+	Trimming      []uint64   `protobuf:"varint,10,rep,packed,name=trimming,proto3" json:"trimming,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1222,6 +1223,13 @@ func (x *Heartbeat) GetUnwritable() bool {
 	return false
 }
 
+func (x *Heartbeat) GetTrimming() []uint64 {
+	if x != nil {
+		return x.Trimming
+	}
+	return nil
+}
+
 type Orders struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// If set, the member wants a full report that bears this number, and says who the cluster is.
@@ -1229,9 +1237,12 @@ type Orders struct {
 	Pool     string `protobuf:"bytes,2,opt,name=pool,proto3" json:"pool,omitempty"`
 	TokenKey []byte `protobuf:"bytes,3,opt,name=token_key,json=tokenKey,proto3" json:"token_key,omitempty"`
 	// 0 from a member that does not lead.
-	Term          uint64          `protobuf:"varint,4,opt,name=term,proto3" json:"term,omitempty"`
-	Delete        []*Block        `protobuf:"bytes,5,rep,name=delete,proto3" json:"delete,omitempty"`
-	Copy          []*LocatedBlock `protobuf:"bytes,6,rep,name=copy,proto3" json:"copy,omitempty"`
+	Term uint64 `protobuf:"varint,4,opt,name=term,proto3" json:"term,omitempty"`
+	// Replicas that no reader could use.
+	Delete []*Block        `protobuf:"bytes,5,rep,name=delete,proto3" json:"delete,omitempty"`
+	Copy   []*LocatedBlock `protobuf:"bytes,6,rep,name=copy,proto3" json:"copy,omitempty"`
+	// Replicas to delete once one of the hosts has found its own intact.
+	Trim          []*LocatedBlock `protobuf:"bytes,7,rep,name=trim,proto3" json:"trim,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1304,6 +1315,13 @@ func (x *Orders) GetDelete() []*Block {
 func (x *Orders) GetCopy() []*LocatedBlock {
 	if x != nil {
 		return x.Copy
+	}
+	return nil
+}
+
+func (x *Orders) GetTrim() []*LocatedBlock {
+	if x != nil {
+		return x.Trim
 	}
 	return nil
 }
@@ -1695,7 +1713,7 @@ const file_hdfs_hdfs_proto_rawDesc = "" +
 	"\tsafe_mode\x18\x04 \x01(\bR\bsafeMode\"d\n" +
 	"\aReplica\x12(\n" +
 	"\x05block\x18\x01 \x01(\v2\x12.howdah.hdfs.BlockR\x05block\x12/\n" +
-	"\x05state\x18\x02 \x01(\x0e2\x19.howdah.hdfs.ReplicaStateR\x05state\"\x90\x02\n" +
+	"\x05state\x18\x02 \x01(\x0e2\x19.howdah.hdfs.ReplicaStateR\x05state\"\xac\x02\n" +
 	"\tHeartbeat\x12%\n" +
 	"\x04host\x18\x01 \x01(\v2\x11.howdah.hdfs.HostR\x04host\x12\x12\n" +
 	"\x04pool\x18\x02 \x01(\tR\x04pool\x12\x18\n" +
@@ -1707,14 +1725,17 @@ const file_hdfs_hdfs_proto_rawDesc = "" +
 	"\acopying\x18\b \x03(\x04R\acopying\x12\x1e\n" +
 	"\n" +
 	"unwritable\x18\t \x01(\bR\n" +
-	"unwritable\"\xc2\x01\n" +
+	"unwritable\x12\x1a\n" +
+	"\btrimming\x18\n" +
+	" \x03(\x04R\btrimming\"\xf1\x01\n" +
 	"\x06Orders\x12\x18\n" +
 	"\asession\x18\x01 \x01(\x06R\asession\x12\x12\n" +
 	"\x04pool\x18\x02 \x01(\tR\x04pool\x12\x1b\n" +
 	"\ttoken_key\x18\x03 \x01(\fR\btokenKey\x12\x12\n" +
 	"\x04term\x18\x04 \x01(\x04R\x04term\x12*\n" +
 	"\x06delete\x18\x05 \x03(\v2\x12.howdah.hdfs.BlockR\x06delete\x12-\n" +
-	"\x04copy\x18\x06 \x03(\v2\x19.howdah.hdfs.LocatedBlockR\x04copy\"q\n" +
+	"\x04copy\x18\x06 \x03(\v2\x19.howdah.hdfs.LocatedBlockR\x04copy\x12-\n" +
+	"\x04trim\x18\a \x03(\v2\x19.howdah.hdfs.LocatedBlockR\x04trim\"q\n" +
 	"\vReadRequest\x12(\n" +
 	"\x05block\x18\x01 \x01(\v2\x12.howdah.hdfs.BlockR\x05block\x12\x14\n" +
 	"\x05token\x18\x02 \x01(\fR\x05token\x12\x12\n" +
@@ -1800,14 +1821,15 @@ var file_hdfs_hdfs_proto_depIdxs = []int32{
 	16, // 12: howdah.hdfs.Heartbeat.replicas:type_name -> howdah.hdfs.Replica
 	1,  // 13: howdah.hdfs.Orders.delete:type_name -> howdah.hdfs.Block
 	3,  // 14: howdah.hdfs.Orders.copy:type_name -> howdah.hdfs.LocatedBlock
-	1,  // 15: howdah.hdfs.ReadRequest.block:type_name -> howdah.hdfs.Block
-	1,  // 16: howdah.hdfs.WriteRequest.block:type_name -> howdah.hdfs.Block
-	2,  // 17: howdah.hdfs.WriteRequest.downstream:type_name -> howdah.hdfs.Host
-	18, // [18:18] is the sub-list for method output_type
-	18, // [18:18] is the sub-list for method input_type
-	18, // [18:18] is the sub-list for extension type_name
-	18, // [18:18] is the sub-list for extension extendee
-	0,  // [0:18] is the sub-list for field type_name
+	3,  // 15: howdah.hdfs.Orders.trim:type_name -> howdah.hdfs.LocatedBlock
+	1,  // 16: howdah.hdfs.ReadRequest.block:type_name -> howdah.hdfs.Block
+	1,  // 17: howdah.hdfs.WriteRequest.block:type_name -> howdah.hdfs.Block
+	2,  // 18: howdah.hdfs.WriteRequest.downstream:type_name -> howdah.hdfs.Host
+	19, // [19:19] is the sub-list for method output_type
+	19, // [19:19] is the sub-list for method input_type
+	19, // [19:19] is the sub-list for extension type_name
+	19, // [19:19] is the sub-list for extension extendee
+	0,  // [0:19] is the sub-list for field type_name
 }
 
 func init() { file_hdfs_hdfs_proto_init() }

@@ -28,6 +28,7 @@ const (
 	CopyFailed        = "hdfs.copy-failed"
 	ExcessTrimmed     = "hdfs.excess-trimmed"
 	TrimDeferred      = "hdfs.trim-deferred"
+	TrimRefused       = "hdfs.trim-refused"
 	BadReplicaDeleted = "hdfs.bad-replica-deleted"
 	OldOrdersRefused  = "hdfs.old-orders-refused"
 	CloseAwaitsCopy   = "hdfs.close-awaits-copy"
@@ -82,7 +83,7 @@ func All() []string {
 	return []string{
 		LogUnsynced, TornLogTail, LogLost, MemberReplaced, LeaderDiskStuck, SnapshotTaken, SnapshotInstalling,
 		DeposedMidCommit, DeposedMidRead, SessionExpired, CallRepeated, CallFenced, RareReplyLost, NameNodeElected,
-		SafeModeRead, DataNodeDead, CopyOrdered, CopyFailed, ExcessTrimmed, TrimDeferred, BadReplicaDeleted, OldOrdersRefused,
+		SafeModeRead, DataNodeDead, CopyOrdered, CopyFailed, ExcessTrimmed, TrimDeferred, TrimRefused, BadReplicaDeleted, OldOrdersRefused,
 		CloseAwaitsCopy, LeaseExpired, BlockSealed, BlockAdded, BlockAbandoned, PacketReceived, PipelineResumed, NodeEjected,
 		ResumeTooShort, WriterInterrupted, OldStampRefused, ReplicaSynced, ReplicaFinalized, ReplicaCorrupt, SyncFailed,
 		WriteFailed, DiskFailed, FileClosed, ReadFailedOver, RareFullReport, RareFarthestFirst, RareAwaitAcks,

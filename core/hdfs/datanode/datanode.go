@@ -50,6 +50,7 @@ type DataNode struct {
 	joined    env.Signal
 	term      uint64
 	copying   []uint64
+	trims     trims
 	// After a write has failed, the node asks for no new blocks until then.
 	unwritableUntil env.Instant
 }
@@ -59,6 +60,7 @@ func New(e *env.Env, config Config) *DataNode {
 	d := &DataNode{env: e, config: config, settings: config.Settings}
 	d.host = &hdfs.Host{Name: config.Self.Name, Address: config.Self.Address, Rack: string(config.Rack)}
 	d.store = &store{env: e, replicas: map[hdfs.BlockID]stored{}, claims: map[hdfs.BlockID]claim{}, changed: d.report}
+	d.trims.pending = map[uint64]struct{}{}
 	return d
 }
 
@@ -78,6 +80,8 @@ func (d *DataNode) Run() error {
 	hdfs.ReadBlock.Handle(server, d.serveRead)
 	hdfs.WriteBlock.Handle(server, d.serveWrite)
 	hdfs.Seal.Handle(server, d.seal)
+	hdfs.Verify.Handle(server, d.verify)
+	d.spawn("trim", d.trimForever)
 	d.spawn("accept", server.Serve)
 	d.spawn("scan", d.scanForever)
 	d.spawn("watch-disk", d.watchDisk)

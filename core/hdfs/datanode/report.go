@@ -88,7 +88,7 @@ func (r *reporter) compose() *hdfs.Heartbeat {
 	r.sequence++
 	beat := &hdfs.Heartbeat{
 		Host: d.host, Pool: d.pool, Session: r.session, Sequence: r.sequence, Term: d.term,
-		Copying: slices.Clone(d.copying), Unwritable: d.env.Now() < d.unwritableUntil,
+		Copying: slices.Clone(d.copying), Trimming: env.SortedKeys(d.trims.pending), Unwritable: d.env.Now() < d.unwritableUntil,
 	}
 	ids := env.SortedKeys(r.changed)
 	if r.session == 0 {
@@ -131,6 +131,10 @@ func (d *DataNode) obey(orders *hdfs.Orders) {
 	for _, block := range orders.Delete {
 		d.env.Log.Debug("is told to delete a replica", "block", block.BlockID(), "term", orders.Term)
 		d.store.delete(block.BlockID(), block.Stamp)
+	}
+	for _, block := range orders.Trim {
+		d.env.Log.Debug("is told to trim a replica", "block", block.Block.BlockID(), "term", orders.Term)
+		d.trims.add(block)
 	}
 	for _, block := range orders.Copy {
 		if !slices.Contains(d.copying, block.Block.Id) {

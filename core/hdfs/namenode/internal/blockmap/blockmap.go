@@ -29,6 +29,13 @@ const (
 
 type blockSet map[hdfs.BlockID]struct{}
 
+func (s *blockSet) add(id hdfs.BlockID) {
+	if *s == nil {
+		*s = blockSet{}
+	}
+	(*s)[id] = struct{}{}
+}
+
 type node struct {
 	host       *hdfs.Host
 	heard      env.Instant
@@ -130,7 +137,7 @@ func (m *Map) Heartbeat(beat *hdfs.Heartbeat) *hdfs.Orders {
 	if m.leader == nil {
 		return &hdfs.Orders{}
 	}
-	return m.orders(n, beat.Copying)
+	return m.orders(n, beat)
 }
 
 func (m *Map) dropUnlisted(n *node, listed []*hdfs.Replica) {

@@ -75,7 +75,7 @@ func (b *bench) settle(holders []string, empty ...string) (deleted, copied []str
 				replicas = append(replicas, b.good())
 			}
 			orders := b.beat(name, replicas...)
-			if len(orders.Delete) > 0 {
+			if len(orders.Trim) > 0 {
 				deleted = append(deleted, name)
 			}
 			if len(orders.Copy) > 0 {

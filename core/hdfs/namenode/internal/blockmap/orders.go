@@ -8,10 +8,10 @@ import (
 	"github.com/howdah/howdah/core/probe"
 )
 
-// maxDeletes bounds the deletions in one heartbeat's orders.
+// maxDeletes bounds the deletions that a DataNode has in hand.
 const maxDeletes = 10_000
 
-// work is what the leader has planned for a node. A DataNode acts on its orders before its next
+// work is what the leader has planned for a node. A DataNode takes up its orders before its next
 // heartbeat or never, so that heartbeat says what became of them.
 type work struct {
 	// queued copies, most urgent first.
@@ -26,13 +26,6 @@ type work struct {
 func (w *work) enqueue(id hdfs.BlockID, good, failures int) {
 	urgency := min(min(good, 2)+failures, len(w.queued)-1)
 	w.queued[urgency] = append(w.queued[urgency], id)
-}
-
-func (w *work) condemn(id hdfs.BlockID) {
-	if w.condemned == nil {
-		w.condemned = blockSet{}
-	}
-	w.condemned[id] = struct{}{}
 }
 
 func (m *Map) endCopy(n *node, id hdfs.BlockID) {
@@ -63,10 +56,10 @@ func (m *Map) dropCopies(n *node) {
 	w.queued, w.copying = [4][]hdfs.BlockID{}, nil
 }
 
-func (m *Map) orders(n *node, stillCopying []uint64) *hdfs.Orders {
+func (m *Map) orders(n *node, beat *hdfs.Heartbeat) *hdfs.Orders {
 	w := &n.work
 	w.copying = slices.DeleteFunc(w.copying, func(id hdfs.BlockID) bool {
-		over := !slices.Contains(stillCopying, uint64(id))
+		over := !slices.Contains(beat.Copying, uint64(id))
 		if over {
 			m.noteCopy(n, id)
 			m.endCopy(n, id)
@@ -80,23 +73,30 @@ func (m *Map) orders(n *node, stillCopying []uint64) *hdfs.Orders {
 		m.suspect(id)
 	}
 	w.deleting = nil
-	return &hdfs.Orders{Term: m.leader.term, Delete: m.deletions(n), Copy: m.copies(n, m.Settings.CopyStreams-len(stillCopying))}
+	for _, id := range beat.Trimming {
+		w.deleting.add(hdfs.BlockID(id))
+	}
+	orders := &hdfs.Orders{Term: m.leader.term}
+	m.deletions(n, orders)
+	orders.Copy = m.copies(n, m.Settings.CopyStreams-len(beat.Copying))
+	return orders
 }
 
 // deletions is the only place where a replica is ordered deleted. It goes by the state that has
 // been committed and the reports that have come, as they are now.
-func (m *Map) deletions(n *node) (blocks []*hdfs.Block) {
+func (m *Map) deletions(n *node, orders *hdfs.Orders) {
 	for id := range env.Sorted(n.work.condemned) {
-		if len(blocks) == maxDeletes {
+		if len(n.work.deleting) >= maxDeletes {
 			break
 		}
 		delete(n.work.condemned, id)
 		i := slices.IndexFunc(m.replicas[id], func(r replica) bool { return r.node == n })
-		if i < 0 {
+		if _, begun := n.work.deleting[id]; begun || i < 0 {
 			continue
 		}
 		r := m.replicas[id][i]
-		switch block, exists := m.Namespace.Block(id); {
+		block, exists := m.Namespace.Block(id)
+		switch {
 		case m.unwanted(id, r):
 			if exists {
 				m.Probe.Hit(probe.BadReplicaDeleted)
@@ -107,13 +107,13 @@ func (m *Map) deletions(n *node) (blocks []*hdfs.Block) {
 			m.suspect(id)
 			continue
 		}
-		if n.work.deleting == nil {
-			n.work.deleting = blockSet{}
+		n.work.deleting.add(id)
+		if exists && r.matches(block) {
+			orders.Trim = append(orders.Trim, m.Locate(block, n.host.Place()))
+		} else {
+			orders.Delete = append(orders.Delete, &hdfs.Block{Id: uint64(id), Stamp: r.stamp})
 		}
-		n.work.deleting[id] = struct{}{}
-		blocks = append(blocks, &hdfs.Block{Id: uint64(id), Stamp: r.stamp})
 	}
-	return blocks
 }
 
 // copies returns the most urgent of a node's queued copies that are still needed.

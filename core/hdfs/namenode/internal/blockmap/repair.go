@@ -126,7 +126,7 @@ func (m *Map) Judge(id hdfs.BlockID) {
 	}
 	for _, r := range m.replicas[id] {
 		if r.node.liveness != dead && m.unwanted(id, r) {
-			r.node.work.condemn(id)
+			r.node.work.condemned.add(id)
 		}
 	}
 	if exists {
@@ -228,5 +228,5 @@ func (m *Map) planTrim(block namespace.Block) {
 		m.Probe.Hit(probe.TrimDeferred)
 		return
 	}
-	victim.work.condemn(block.ID)
+	victim.work.condemned.add(block.ID)
 }
