@@ -19,6 +19,8 @@ const (
 	CheckOneLeader       = "one-leader-a-term"
 	CheckReplication     = "replication-restored"
 	CheckGarbage         = "garbage-deleted"
+	CheckBlame           = "blame"
+	CheckDrained         = "decommissioned-early"
 	CheckFilesClosed     = "files-closed"
 )
 

@@ -49,13 +49,13 @@ func (h History) operations() []porcupine.Operation {
 // model refuses every step once the budget is spent, which ends the search.
 func model(budget *atomic.Int64) porcupine.Model {
 	return porcupine.Model{
-		Init: func() any { return tree(nil) },
+		Init: func() any { return newTree() },
 		Step: func(state, call, answer any) (bool, any) {
 			if budget.Add(-1) < 0 {
 				return false, state
 			}
-			next, right := state.(tree).apply(call.(Call))
-			return right.allows(answer.(Answer)), next
+			next, possible := state.(tree).step(call.(Call), answer.(Answer))
+			return possible, next
 		},
 		Equal:             func(a, b any) bool { return slices.Equal(a.(tree), b.(tree)) },
 		DescribeOperation: func(call, answer any) string { return fmt.Sprintf("%v: %v", call, answer) },

@@ -1,211 +1,226 @@
 package checker
 
 import (
-	"fmt"
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/howdah/howdah/core/status"
 )
 
-// Verb is a kind of call to the NameNode.
-type Verb string
-
-// The verbs. Those that end in -f overwrite a file.
-const (
-	Mkdir     Verb = "mkdir"
-	MkdirAll  Verb = "mkdir-p"
-	Create    Verb = "create"
-	Replace   Verb = "create-f"
-	Rename    Verb = "rename"
-	RenameF   Verb = "rename-f"
-	Delete    Verb = "delete"
-	DeleteAll Verb = "delete-r"
-	Stat      Verb = "stat"
-	List      Verb = "list"
-)
-
-// Changes reports whether a call of this verb can change the namespace.
-func (v Verb) Changes() bool { return v != Stat && v != List }
-
-// Call is what a client asked for. Its paths are relative to a directory that begins empty.
-type Call struct {
-	Verb     Verb
-	Path, To string
-	// Tag, above 0, marks a new file so that it can be recognised later.
-	Tag int64
+// outcome is what a call does to the model. Of several reasons to refuse it, any may be given.
+type outcome struct {
+	Call
+	before, after tree
+	refusals      []status.Code
+	answer        Answer
 }
 
-func (c Call) String() string {
-	return strings.TrimSpace(fmt.Sprintf("%s %s %s", c.Verb, c.Path, c.To))
-}
-
-// Entry is a name, and its file's tag or 0 for a directory.
-type Entry struct {
-	Name string
-	Tag  int64
-}
-
-// Answer is what the client was told.
-type Answer struct {
-	Code status.Code
-	// Entries are the one that Stat found, or the first that List did.
-	Entries []Entry
-	// More says that List stopped before the end.
-	More bool
-	// Unknown says that the call may have taken effect or not.
-	Unknown bool
-}
-
-func (a Answer) String() string {
+// step returns the tree after a call that was given this answer, and whether it could have been.
+func (t tree) step(c Call, got Answer) (tree, bool) {
+	if c.Verb == Close {
+		return t.close(c, got)
+	}
+	o := &outcome{Call: c, before: t, after: t}
+	if o.apply(); len(o.refusals) == 0 || o.only(status.Busy) {
+		o.refuse(status.Quota, t.exceeds(o.after))
+	}
+	allowed := len(o.refusals) == 0 || c.Lapse && o.only(status.Busy)
 	switch {
-	case a.Unknown:
-		return "unknown"
-	case len(a.Entries) > 0:
-		return describe(a.Entries)
+	case got.Unknown && allowed:
+		return o.after, true
+	case got.Unknown || got.Code == status.SafeMode && c.Verb.Changes():
+		return t, true
+	case got.Code != status.OK:
+		return t, slices.Contains(o.refusals, got.Code)
 	}
-	return a.Code.Error()
+	want := o.answer
+	if got.More && len(got.Entries) > 0 && len(got.Entries) < len(want.Entries) {
+		want.Entries, want.More = want.Entries[:len(got.Entries)], true
+	}
+	return o.after, allowed && got.More == want.More && got.Totals == want.Totals && slices.Equal(got.Entries, want.Entries)
 }
 
-func describe(entries []Entry) string {
-	words := make([]string, len(entries))
-	for i, e := range entries {
-		if words[i] = e.Name + "/"; e.Tag != 0 {
-			words[i] = fmt.Sprintf("%s#%d", e.Name, e.Tag)
-		}
-	}
-	return "[" + strings.Join(words, " ") + "]"
-}
-
-// tree is the model: every path, sorted. It is never changed, only replaced.
-type tree []Entry
-
-func (t tree) find(name string) (Entry, bool) {
-	i := slices.IndexFunc(t, func(e Entry) bool { return e.Name == name })
+func (t tree) close(c Call, got Answer) (tree, bool) {
+	i := slices.IndexFunc(t, func(n node) bool { return n.Tag == c.Tag && n.writer == c.Client })
 	if i < 0 {
-		return Entry{Name: name}, name == "."
+		return t, got.Unknown || got.Code == status.LeaseLost
 	}
-	return t[i], true
+	file := t[i]
+	file.writer = 0
+	return t.with(file), got.Unknown || got.Code == status.OK || c.Lapse && got.Code == status.LeaseLost
 }
 
-// look returns what is at a path, and NotFound or NotDirectory if nothing is.
-func (t tree) look(name string) (Entry, status.Code) {
-	for above := path.Dir(name); above != "."; above = path.Dir(above) {
-		if e, _ := t.find(above); e.Tag != 0 {
-			return Entry{}, status.NotDirectory
-		}
+func (o *outcome) refuse(code status.Code, when bool) {
+	if when {
+		o.refusals = append(o.refusals, code)
 	}
-	if e, found := t.find(name); found {
-		return e, status.OK
+}
+
+func (o *outcome) only(code status.Code) bool {
+	return !slices.ContainsFunc(o.refusals, func(other status.Code) bool { return other != code })
+}
+
+// existing returns what is at a path, if the caller can get there.
+func (o *outcome) existing(name string) (node, bool) {
+	n, code := o.before.look(o.Caller, name)
+	o.refuse(code, code != status.OK)
+	return n, code == status.OK
+}
+
+// closedFile refuses what is not a file that has no writer, or that the caller has no such access to.
+func (o *outcome) closedFile(n node, need int64) {
+	o.refuse(status.IsDirectory, n.directory())
+	o.refuse(status.Denied, !o.may(n, need))
+	o.refuse(status.Busy, n.writer != 0)
+}
+
+// vacancy refuses a path at which nothing can be put, and returns any file that is replaced.
+func (o *outcome) vacancy(name string, overwrite bool) (old node, replaced bool) {
+	switch old, code := o.before.look(o.Caller, name); code {
+	case status.OK:
+		o.refuse(status.Exists, !overwrite)
+		o.refuse(status.IsDirectory, overwrite && old.directory())
+		o.refuse(status.Denied, !o.before.mayUnlink(o.Caller, old))
+		return old, true
+	case status.NotFound:
+		dir, ok := o.existing(path.Dir(name))
+		o.refuse(status.Denied, ok && !o.may(dir, mayWrite))
+	default:
+		o.refuse(code, true)
 	}
-	return Entry{}, status.NotFound
+	return node{}, false
 }
 
-// vacancy says why nothing can be put at a path, if that is so.
-func (t tree) vacancy(name string, overwrite bool) status.Code {
-	switch old, code := t.look(name); {
-	case code == status.NotFound:
-		_, code = t.look(path.Dir(name))
-		return code
-	case code != status.OK:
-		return code
-	case !overwrite:
-		return status.Exists
-	case old.Tag == 0:
-		return status.IsDirectory
-	}
-	return status.OK
-}
-
-func within(name, top string) bool {
-	return strings.HasPrefix(name, top) && (len(name) == len(top) || name[len(top)] == '/')
-}
-
-func (t tree) without(top string) tree {
-	return slices.DeleteFunc(slices.Clone(t), func(e Entry) bool { return within(e.Name, top) })
-}
-
-func (t tree) with(added ...Entry) tree {
-	next := slices.Concat(t, added)
-	slices.SortFunc(next, func(a, b Entry) int { return strings.Compare(a.Name, b.Name) })
-	return next
-}
-
-func (t tree) children(dir string) (entries []Entry) {
-	for _, e := range t {
-		if path.Dir(e.Name) == dir {
-			entries = append(entries, Entry{path.Base(e.Name), e.Tag})
-		}
-	}
-	return entries
-}
-
-// apply returns the tree after a call, and the call's answer.
-func (t tree) apply(c Call) (tree, Answer) {
-	found, code := t.look(c.Path)
-	switch c.Verb {
+func (o *outcome) apply() {
+	switch o.Verb {
 	case Mkdir, Create, Replace:
-		if code = t.vacancy(c.Path, c.Verb == Replace); code == status.OK {
-			t = t.without(c.Path).with(Entry{c.Path, c.Tag})
+		old, replaced := o.vacancy(o.Path, o.Verb == Replace)
+		o.refuse(status.Denied, replaced && !o.may(old, mayWrite))
+		made := newNode(Entry{Name: o.Path, Tag: o.Tag, Owner: o.User, Group: o.before.parent(o.Path).Group, Mode: o.Number})
+		if !made.directory() {
+			made.Replication, made.writer = NewReplication, o.Client
 		}
+		o.after = o.before.with(made)
+	case Put:
+		o.vacancy(o.Path, true)
+		o.after = o.before.with(newNode(Entry{o.Path, o.Tag, o.User, "supergroup", PutMode, 0, NewReplication, o.Number}))
 	case MkdirAll:
-		if found.Tag != 0 {
-			code = status.Exists
-		} else if code == status.NotFound {
-			code, t = status.OK, t.withDirectories(c.Path)
+		o.mkdirAll()
+	default:
+		if n, ok := o.existing(o.Path); ok {
+			o.applyTo(n)
 		}
+	}
+}
+
+func (o *outcome) mkdirAll() {
+	if n, code := o.before.look(o.Caller, o.Path); code != status.NotFound {
+		o.refuse(code, code != status.OK)
+		o.refuse(status.Exists, !n.directory())
+		return
+	}
+	var missing []string
+	dir, found := node{}, false
+	for name := o.Path; !found; name = path.Dir(name) {
+		missing = append(missing, name)
+		dir, found = o.before.find(path.Dir(name))
+	}
+	o.refuse(status.Denied, !o.may(dir, mayWrite))
+	for i, name := range missing {
+		o.after = o.after.with(newNode(Entry{Name: name, Owner: o.User, Group: dir.Group, Mode: o.Number | int64(min(i, 1))*0o300}))
+	}
+}
+
+func (o *outcome) applyTo(n node) {
+	switch t := o.before; o.Verb {
 	case Rename, RenameF:
-		if code == status.OK {
-			t, code = t.rename(found, c.To, c.Verb == RenameF && found.Tag != 0)
-		}
+		o.rename(n)
 	case Delete, DeleteAll:
-		if code == status.OK && c.Verb == Delete && len(t.children(c.Path)) > 0 {
-			code = status.NotEmpty
-		} else if code == status.OK {
-			t = t.without(c.Path)
-		}
+		o.refuse(status.NotEmpty, o.Verb == Delete && len(t.children(n.Name)) > 0)
+		o.refuse(status.Denied, slices.ContainsFunc(t.under(n.Name), func(inner node) bool {
+			return !t.mayUnlink(o.Caller, inner) || inner != n && !o.may(t.parent(inner.Name), mayRead|mayEnter)
+		}))
+		o.after = t.without(n.Name)
+	case Concat:
+		o.concat(n)
 	case Stat:
-		if code == status.OK {
-			return t, Answer{Entries: []Entry{{path.Base(c.Path), found.Tag}}}
-		}
+		o.answer.Entries = []Entry{n.seen()}
 	case List:
-		if found.Tag != 0 {
-			code = status.NotDirectory
-		} else if code == status.OK {
-			return t, Answer{Entries: t.children(c.Path)}
+		o.refuse(status.NotDirectory, !n.directory())
+		o.refuse(status.Denied, !o.may(n, mayRead|mayEnter))
+		o.answer.Entries = t.children(n.Name)
+	case Count:
+		o.refuse(status.Denied, slices.ContainsFunc(t.under(n.Name), func(inner node) bool {
+			return inner != n && !o.may(t.parent(inner.Name), mayRead|mayEnter)
+		}))
+		o.answer.Totals = t.totals(n)
+	default:
+		o.after = t.with(o.change(n))
+	}
+}
+
+// change returns a node as a call that is about it alone leaves it.
+func (o *outcome) change(n node) node {
+	switch o.Verb {
+	case Append:
+		o.closedFile(n, mayWrite)
+		n.writer, o.answer.Entries = o.Client, []Entry{n.seen()}
+	case Recover:
+		n.writer = 0
+		o.closedFile(n, mayWrite)
+	case Truncate:
+		o.closedFile(n, mayWrite)
+		o.refuse(status.Invalid, o.Number > n.Length)
+		n.writer, n.Length = 0, o.Number
+	case Chmod:
+		o.refuse(status.Denied, !o.owns(n))
+		n.Mode = o.Number
+	case Chown:
+		o.refuse(status.Denied, !o.owns(n) || o.User != "" && o.To != o.User)
+		n.Owner = o.To
+	case Chgrp:
+		o.refuse(status.Denied, !o.owns(n) || o.User != "" && !slices.Contains(o.Groups, o.To))
+		n.Group = o.To
+	case Touch:
+		o.refuse(status.Denied, !o.may(n, mayWrite))
+		n.Accessed = o.Number
+	case Setrep:
+		o.refuse(status.Denied, !o.may(n, mayWrite))
+		o.refuse(status.IsDirectory, n.directory())
+		n.Replication = o.Number
+	case Quota, Space:
+		o.refuse(status.Denied, o.User != "")
+		if o.refuse(status.NotDirectory, !n.directory()); o.Verb == Quota {
+			n.nameQuota = o.Number
+		} else {
+			n.spaceQuota = o.Number
 		}
 	}
-	return t, Answer{Code: code}
+	return n
 }
 
-func (t tree) withDirectories(name string) tree {
-	for _, found := t.find(name); !found; _, found = t.find(name) {
-		t, name = t.with(Entry{Name: name}), path.Dir(name)
+func (o *outcome) rename(from node) {
+	o.refuse(status.Denied, !o.before.mayUnlink(o.Caller, from))
+	if o.vacancy(o.To, o.Verb == RenameF && !from.directory()); o.To == from.Name {
+		return
 	}
-	return t
+	o.refuse(status.Invalid, within(o.To, from.Name))
+	moved := o.before.under(from.Name)
+	for i := range moved {
+		moved[i].Name = o.To + moved[i].Name[len(from.Name):]
+	}
+	o.after = o.before.without(from.Name).with(moved...)
 }
 
-func (t tree) rename(from Entry, to string, overwrite bool) (tree, status.Code) {
-	if code := t.vacancy(to, overwrite); code != status.OK || to == from.Name {
-		return t, code
+func (o *outcome) concat(file node) {
+	o.closedFile(file, mayWrite)
+	source, ok := o.existing(o.To)
+	if !ok {
+		return
 	}
-	if within(to, from.Name) {
-		return t, status.Invalid
-	}
-	var moved []Entry
-	for _, e := range t {
-		if within(e.Name, from.Name) {
-			moved = append(moved, Entry{to + e.Name[len(from.Name):], e.Tag})
-		}
-	}
-	return t.without(from.Name).without(to).with(moved...), status.OK
-}
-
-// allows reports whether a client could have been given this answer in place of the model's.
-func (a Answer) allows(got Answer) bool {
-	if got.More && len(got.Entries) > 0 && len(got.Entries) < len(a.Entries) {
-		a.Entries, a.More = a.Entries[:len(got.Entries)], true
-	}
-	return got.Unknown || got.Code == a.Code && got.More == a.More && slices.Equal(got.Entries, a.Entries)
+	o.closedFile(source, mayRead)
+	o.refuse(status.Denied, !o.before.mayUnlink(o.Caller, source))
+	o.refuse(status.Invalid, source == file || path.Dir(o.To) != path.Dir(o.Path) || source.Tag > file.Tag)
+	file.writer, file.Length = 0, file.Length+source.Length
+	o.after = o.before.without(o.To).with(file)
 }

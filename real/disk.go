@@ -8,6 +8,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"syscall"
 
 	"github.com/howdah/howdah/core/env"
 )
@@ -69,6 +70,24 @@ func (k disk) Rename(from, to string) error {
 	return k.do("rename", from, func(full string) error { return os.Rename(full, filepath.Join(k.dir, to)) })
 }
 
+func (k disk) Space(dir string) (capacity, free int64, err error) {
+	err = k.do("statfs", dir, func(full string) (err error) {
+		capacity, free, err = Space(full)
+		return err
+	})
+	return capacity, free, err
+}
+
+// Space returns the size of the device that a path is on, and how much more an ordinary user can store there.
+func Space(name string) (capacity, free int64, err error) {
+	var stat syscall.Statfs_t
+	if err := syscall.Statfs(name, &stat); err != nil {
+		return 0, 0, &fs.PathError{Op: "statfs", Path: name, Err: err}
+	}
+	unit := uint64(stat.Bsize)
+	return int64(stat.Blocks * unit), int64(stat.Bavail * unit), nil
+}
+
 // SyncDir makes a directory's entries durable.
 func SyncDir(dir string) error {
 	d, err := os.Open(dir)
@@ -128,6 +147,18 @@ func (f *file) Sync() (err error) {
 }
 
 func (f *file) Close() error { return f.os.Close() }
+
+// Export implements transport.Domain.
+func (d *Domain) Export(shared env.File) (*os.File, error) {
+	f, ok := shared.(*file)
+	if !ok {
+		return nil, errors.New("only a file on a disk can be sent")
+	}
+	return reopenForReading(f.os)
+}
+
+// Import implements transport.Domain.
+func (d *Domain) Import(received *os.File) env.File { return &file{domain: d, os: received} }
 
 // Writeback counts the bytes written to a file that will be synced. Starting the disk on them as
 // they come leaves little for the sync to wait for.

@@ -24,6 +24,7 @@ type Options struct {
 	Identity *transport.Identity
 	// Address is where the machine serves. Without one it only dials.
 	Address string
+	Lanes   transport.Lanes
 	Log     *slog.Logger
 	// Clock defaults to the operating system's.
 	Clock clock.Clock
@@ -53,7 +54,7 @@ func NewMachine(options Options) (*Machine, error) {
 		return nil, err
 	}
 	var err error
-	m.endpoint, err = transport.NewEndpoint(options.Identity, options.Address, options.Clock)
+	m.endpoint, err = transport.NewEndpoint(options.Identity, options.Address, options.Lanes, options.Clock)
 	return m, err
 }
 

@@ -2,6 +2,7 @@ package real
 
 import (
 	"os"
+	"strconv"
 
 	"golang.org/x/sys/unix"
 )
@@ -15,6 +16,15 @@ func syncData(f *os.File) error {
 func StartWriteback(f *os.File) {
 	// It is only a hint. The sync that follows reports any error.
 	_ = withDescriptor(f, func(fd int) error { return unix.SyncFileRange(fd, 0, 0, unix.SYNC_FILE_RANGE_WRITE) })
+}
+
+// reopenForReading returns another handle on an open file, whatever its name now is.
+func reopenForReading(f *os.File) (reopened *os.File, err error) {
+	err = withDescriptor(f, func(fd int) (err error) {
+		reopened, err = os.Open("/proc/self/fd/" + strconv.Itoa(fd))
+		return err
+	})
+	return reopened, err
 }
 
 func withDescriptor(f *os.File, call func(fd int) error) error {

@@ -8,3 +8,5 @@ func syncData(f *os.File) error { return f.Sync() }
 
 // StartWriteback does nothing on a system that has no such hint.
 func StartWriteback(*os.File) {}
+
+func reopenForReading(f *os.File) (*os.File, error) { return os.Open(f.Name()) }

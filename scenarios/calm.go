@@ -1,6 +1,7 @@
 package scenarios
 
 import (
+	"cmp"
 	"errors"
 	"maps"
 	"slices"
@@ -59,20 +60,31 @@ func (r *run) canSpare(out map[*member]bool) bool {
 	if masters := count(c.masters); count(c.clients) > 0 || 2*masters >= len(c.masters) || masters > 0 && c.damaged != nil {
 		return false
 	}
-	if workers := count(c.workers); workers == 0 || len(c.workers)-workers < 3 {
+	if workers := count(c.workers); workers == 0 || len(c.workers)-workers-len(c.leaving) < 3 {
 		return workers == 0
 	}
-	for _, replicas := range c.disks() {
+	gone := func(name string) bool { return out[c.byNode[r.world.Node(name)]] }
+	replication, disks := map[hdfs.BlockID]int{}, c.disks()
+	for _, file := range r.observer.Namespace.Files {
+		for _, block := range file.Blocks {
+			if replication[block.ID] = file.Replication; slices.ContainsFunc(block.Writers, gone) && !slices.ContainsFunc(disks[block.ID], func(other checker.Replica) bool {
+				return !gone(other.Node) && !other.Rotted && other.Stamp >= block.Stamp
+			}) {
+				return false
+			}
+		}
+	}
+	for id, replicas := range disks {
 		for _, replica := range replicas {
 			all, left := 0, 0
 			for _, other := range replicas {
-				if other.State != hdfs.ReplicaState_WRITING && !other.Rotted && other.Stamp == replica.Stamp && other.Length == replica.Length {
-					if all++; !out[c.byNode[r.world.Node(other.Node)]] {
+				if !other.Rotted && other.Stamp == replica.Stamp && other.Length == replica.Length {
+					if all++; !gone(other.Node) {
 						left++
 					}
 				}
 			}
-			if all > left && left <= max(all-r.plan.settings.Replication, 0) {
+			if all > left && left <= max(all-cmp.Or(replication[id], r.plan.settings.Replication), 0) {
 				return false
 			}
 		}
@@ -125,7 +137,7 @@ func (r *run) firstUnmet() error {
 		return checker.Violated("workloads-finish", "%d clients are still at work", r.clientsAtWork)
 	}
 	goal, racks := checker.Goal{Scanned: r.plan.settings.ScanPeriod <= longestScan}, map[string]bool{}
-	live := c.leader(node.NameNode).daemons.NameNode.Live()
+	live, ns := c.leader(node.NameNode).daemons.NameNode.Live(), r.observer.Namespace
 	for _, m := range c.workers {
 		if m.removals > 0 {
 			continue
@@ -136,10 +148,13 @@ func (r *run) firstUnmet() error {
 		if left := m.Files(yarn.TaskTracker + "/" + nodemanager.AppsDir); len(left) > 0 {
 			return checker.Violated("task-files-removed", "%s still has the files of %s", m.Name(), left[0].Name)
 		}
-		goal.Workers, racks[m.Rack()] = goal.Workers+1, true
+		if _, leaving := ns.Leaving[m.Name()]; !leaving {
+			goal.Workers, racks[m.Rack()] = goal.Workers+1, true
+		}
 	}
+	goal.Whole = !slices.ContainsFunc(c.workers, func(m *member) bool { return m.removals > 0 })
 	if policy, err := placement.Named(r.plan.settings.Placement); err == nil {
-		goal.Racks = min(policy.Racks(r.plan.settings.Replication), len(racks))
+		goal.Racks = min(policy.Racks(len(c.workers)), len(racks))
 	}
-	return checker.Restored(r.observer.Namespace, r.observer.Disks, goal)
+	return checker.Restored(ns, r.observer.Disks, goal)
 }

@@ -33,6 +33,7 @@ func drawFaults(d dice, s *Scenario, settings *config.Settings) (faults []Fault)
 		for _, kind := range []string{
 			"crash", "crash", "power-off", "power-off", "partition", "partition", "pause", "slow", "clock", "flap", "reset", "silent", "loss",
 			"delay", "bandwidth", "drop", "hold", "disk-errors", "disk-full", "disk-stall", "wipe", "bit-rot",
+			"decommission", "safe-mode", "checkpoint", "balance", "remove-master",
 		} {
 			if d.chance(40) {
 				g.kinds = append(g.kinds, kind)
@@ -54,6 +55,7 @@ func drawFaults(d dice, s *Scenario, settings *config.Settings) (faults []Fault)
 func moments() []string {
 	return []string{
 		probe.LogUnsynced, probe.BlockAdded, probe.PacketReceived, probe.PacketReceived, probe.ReplicaSynced, probe.ReplicaFinalized, probe.FileClosed,
+		probe.Flushed, probe.Flushed, probe.BlockReopened, probe.SegmentSynced,
 		probe.ContainerStarted, probe.MapDone, probe.Fetching, probe.PartWritten, probe.PartPublished, probe.OutputFinished,
 	}
 }
@@ -78,7 +80,7 @@ func (g faultDrawer) draw(at time.Duration, followUp bool) Fault {
 	}
 	f.Params = g.params(f.Kind)
 	f.Params[paramNode] = g.target(f)
-	if lasts := g.outage(); f.Kind != "drop" && f.Kind != "hold" && f.Kind != "reset" && f.Kind != "bit-rot" && g.chance(96) {
+	if lasts := g.outage(); !slices.Contains([]string{"drop", "hold", "reset", "bit-rot", "checkpoint", "balance"}, f.Kind) && g.chance(96) {
 		f.For = param.Range[time.Duration]{Low: lasts, High: lasts}
 	}
 	return f
@@ -108,10 +110,16 @@ func (g faultDrawer) master() string {
 
 func (g faultDrawer) target(f Fault) string {
 	rack := fmt.Sprint("rack-", g.number(1, g.scenario.Cluster.Racks))
-	byClient := f.When == probe.BlockAdded || f.When == probe.FileClosed
+	byClient := slices.Contains([]string{probe.BlockAdded, probe.FileClosed, probe.Flushed, probe.BlockReopened}, f.When)
 	switch {
 	case f.Kind == "drop" || f.Kind == "hold":
 		return "all"
+	case f.Kind == "safe-mode" || f.Kind == "checkpoint" || f.Kind == "balance":
+		return "masters"
+	case f.Kind == "decommission":
+		return pick(g.dice, g.worker(), g.worker(), rack)
+	case f.Kind == "remove-master":
+		return pick(g.dice, g.master(), "namenode-leader")
 	case f.Kind == "wipe" || f.Kind == "bit-rot": // several at once would mostly lose blocks, and excuse the loss
 		return pick(g.dice, g.worker(), g.worker(), g.master())
 	case f.When != "" && !byClient && g.chance(60):
@@ -156,11 +164,16 @@ func (g faultDrawer) params(kind string) param.Values {
 	case "drop":
 		p["reply"] = fmt.Sprint(g.chance(50))
 		p["call"] = pick(d, "Mkdir", "Create", "Rename", "Delete", "Stat", "AddBlock", "AddBlock", "Complete", "Complete", "UpdatePipeline",
-			"NewStamp", "Seal", "Heartbeat", "Heartbeat", "NodeHeartbeat", "Submit")
+			"NewStamp", "Append", "Truncate", "Concat", "Flushed", "PutBlock", "Clone", "Verify", "Seal", "Seal", "Heartbeat", "Heartbeat", "NodeHeartbeat", "Submit")
 	case "disk-errors":
 		p["share"] = pick(d, "2%", "10%", "30%", "100%")
 	case "bit-rot":
 		p["files"] = g.count(1, 4)
+	case "decommission":
+		p["stay"] = fmt.Sprint(g.chance(40))
+	}
+	if disks := len(g.settings.Disks); disks > 1 && (kind == "wipe" || strings.HasPrefix(kind, "disk-")) && g.chance(60) {
+		p["disk"] = g.count(1, disks)
 	}
 	return p
 }

@@ -14,7 +14,9 @@ import (
 	"github.com/howdah/howdah/core/mapreduce/jobclient"
 	"github.com/howdah/howdah/core/node"
 	"github.com/howdah/howdah/core/topology"
+	"github.com/howdah/howdah/scenarios/fault"
 	"github.com/howdah/howdah/scenarios/workload"
+	"github.com/howdah/howdah/sim"
 )
 
 // simClient is a workload's client on a node of its own. It implements workload.Harness.
@@ -31,6 +33,7 @@ func (r *run) startClients() {
 		c := &simClient{run: r, node: r.cluster.clients[len(r.clients)], workload: w}
 		r.clients = append(r.clients, c)
 		config := client.Config{Masters: r.cluster.peers, Settings: r.plan.settings, Place: topology.Place{Rack: topology.Rack("/" + c.node.Rack())}}
+		config.Blamed = c.checkBlame
 		c.node.Daemon("client", func(e *env.Env) error {
 			return c.serve(&workload.Client{Env: e, Harness: c, Index: index, Dir: dir, Config: config, Cluster: jobclient.NewCluster(e, config, jobs)})
 		})
@@ -95,10 +98,45 @@ func (c *simClient) Excused(path string) (excused bool) {
 		return false
 	}
 	disks := c.cluster.disks()
-	checker.Finished(m.daemons.NameNode.View(), func(file hdfs.FileView, block hdfs.BlockView) {
-		excused = excused || strings.HasPrefix(file.Path+"/", path+"/") && c.cluster.ledger[block.ID] && !disks.Holds(block)
-	})
+	for _, file := range m.daemons.NameNode.View().Files {
+		excused = excused || strings.HasPrefix(file.Path+"/", path+"/") && slices.ContainsFunc(file.Blocks, func(block hdfs.BlockView) bool {
+			return c.cluster.ledger.Excuses(block.ID) && (block.Building || !disks.Holds(block))
+		})
+	}
 	return excused
+}
+
+// Survives implements workload.Harness.
+func (c *simClient) Survives(pipeline []*hdfs.Host, since time.Duration) checker.Promise {
+	if !slices.ContainsFunc(pipeline, func(host *hdfs.Host) bool {
+		m := c.cluster.byNode[c.world.Node(host.Name)]
+		return !m.rotted && m.wiped < c.origin+since
+	}) {
+		return checker.Closed
+	}
+	if slices.ContainsFunc(c.injector.strikes, func(s *strike) bool {
+		return s.began >= since && (s.fault.Kind == "power-off" || s.fault.Kind == "wipe")
+	}) {
+		return checker.Synced
+	}
+	return checker.Flushed
+}
+
+// checkBlame fails the run if a writer takes a sound node for a stuck one, when only disks are at fault.
+func (c *simClient) checkBlame(name string, pipeline []*hdfs.Host, cause error) {
+	if !strings.Contains(cause.Error(), env.ErrTimeout.Error()) {
+		return
+	}
+	since := c.Elapsed() - 3*c.plan.settings.DataTimeout - 2*env.IdleTimeout
+	if !slices.ContainsFunc(c.injector.strikes, func(s *strike) bool {
+		involved := s.fault.Params[fault.ParamFrom] != "" || slices.ContainsFunc(s.nodes, func(n *sim.Node) bool {
+			return n == c.node.Node || slices.ContainsFunc(pipeline, func(host *hdfs.Host) bool { return host.Name == n.Name() })
+		})
+		guilty := slices.Contains(s.nodes, c.world.Node(name))
+		return (!s.over || s.ended+s.fault.Params.Duration("by") >= since) && !s.gentle && (guilty || involved && !strings.HasPrefix(s.fault.Kind, "disk-"))
+	}) {
+		c.world.Fail(checker.Violated(checker.CheckBlame, "%s gave up on %s, which nothing is wrong with: %v", c.node.Name(), name, cause))
+	}
 }
 
 // Aside implements workload.Harness.

@@ -10,16 +10,13 @@ import (
 	"github.com/howdah/howdah/core/config"
 	"github.com/howdah/howdah/core/consensus"
 	"github.com/howdah/howdah/core/env"
-	"github.com/howdah/howdah/core/hdfs"
-	"github.com/howdah/howdah/core/hdfs/datanode"
 	"github.com/howdah/howdah/core/node"
 	"github.com/howdah/howdah/core/topology"
 	"github.com/howdah/howdah/sim"
 )
 
 const (
-	superuser   = "howdah"
-	replicasDir = hdfs.DataNode + "/" + datanode.BlocksDir
+	superuser = "howdah"
 	// restartDelay is how long a node whose daemon has given up stays down, as under a service manager.
 	restartDelay = 5 * time.Second
 )
@@ -32,10 +29,12 @@ type cluster struct {
 	members                   []*member // masters and workers
 	byNode                    map[*sim.Node]*member
 
-	parsed map[string]datanode.Replica
-	blocks int // on the disks, when they were last read
-	copies checker.Copies
-	ledger checker.Ledger
+	settings *config.Settings
+	leaving  []*sim.Node // workers that faults keep out of service
+	unseated bool        // a fault has removed a master
+	blocks   int         // on the disks, when they were last read
+	copies   checker.Copies
+	ledger   checker.Ledger
 	// damaged is the only master whose stored bytes faults may harm.
 	damaged *member
 	// frontier is the last entry that any NameNode has applied.
@@ -55,11 +54,9 @@ type member struct {
 
 	replicas    []storedReplica
 	diskVersion uint64
-	inspected   map[string]int // by file: one more than the disk's power losses then
-}
-
-type storedReplica struct {
-	datanode.Replica
+	files       map[[2]string]seenFile // by directory and name
+	// When a disk of its was last wiped, by the world's clock, and whether it has ever rotted.
+	wiped  time.Duration
 	rotted bool
 }
 
@@ -67,7 +64,7 @@ func (m *member) reachable() bool { return m.Up() && m.removals == 0 }
 
 // build adds the nodes, formats the masters and starts the daemons.
 func (c *cluster) build(p *plan) error {
-	c.byNode, c.parsed, c.ledger = map[*sim.Node]*member{}, map[string]datanode.Replica{}, checker.Ledger{}
+	c.settings, c.byNode, c.ledger = p.settings, map[*sim.Node]*member{}, checker.Ledger{}
 	for i := range p.Cluster.Masters {
 		name := fmt.Sprintf("master-%d", i+1)
 		c.peers = append(c.peers, env.Peer{Name: name, Address: name})
@@ -81,10 +78,10 @@ func (c *cluster) build(p *plan) error {
 		c.workers = append(c.workers, c.add("worker", i, rack, node.WorkerRoles(), p.settings, &formatting))
 	}
 	c.members = slices.Concat(c.masters, c.workers)
-	for i := range max(p.clients, 1) {
+	for i, user := range p.users() {
 		m := &member{kind: "client", Node: c.world.AddNode(sim.NodeSpec{
 			Name: fmt.Sprintf("client-%d", i+1), Rack: fmt.Sprintf("rack-%d", i%p.Cluster.Racks+1),
-			Principal: env.Principal{Kind: env.User, Name: superuser, User: superuser},
+			Principal: env.Principal{Kind: env.User, Name: user, User: user},
 		})}
 		c.clients, c.byNode[m.Node] = append(c.clients, m), m
 	}
@@ -101,7 +98,7 @@ func (c *cluster) build(p *plan) error {
 // add adds a node whose first life only formats its disk.
 func (c *cluster) add(kind string, index int, rack string, roles []node.Role, settings *config.Settings, formatting *int) *member {
 	name := fmt.Sprintf("%s-%d", kind, index+1)
-	m := &member{kind: kind, inspected: map[string]int{}}
+	m := &member{kind: kind}
 	own := node.Config{
 		Self: env.Peer{Name: name, Address: name}, Rack: topology.Rack("/" + rack), Roles: roles,
 		Masters: c.peers, Superuser: superuser, Settings: settings,
@@ -168,56 +165,6 @@ func (c *cluster) advanceFrontier() {
 	}
 }
 
-// disks reads the names of every worker's replicas.
-func (c *cluster) disks() checker.Disks {
-	disks := make(checker.Disks, c.blocks)
-	for _, m := range c.workers {
-		if m.diskVersion != m.DiskVersion() {
-			m.diskVersion, m.replicas = m.DiskVersion(), m.replicas[:0]
-			for _, file := range m.Files(replicasDir) {
-				if r := c.parse(file.Name); r.ID != 0 {
-					m.replicas = append(m.replicas, storedReplica{r, file.Rotted})
-					c.inspect(m, r, file)
-				}
-			}
-		}
-		for _, r := range m.replicas {
-			if disks[r.ID] == nil {
-				disks[r.ID] = make([]checker.Replica, 0, 3)
-			}
-			disks[r.ID] = append(disks[r.ID], checker.Replica{
-				Node: m.Name(), Rack: m.Rack(), Stamp: r.Stamp, Length: r.Length, State: r.State, Rotted: r.rotted, Reachable: m.reachable(),
-			})
-		}
-	}
-	c.blocks = len(disks)
-	return disks
-}
-
-// inspect checks the bytes of a finished replica that no fault has touched: when it is first seen, and after each loss of power.
-func (c *cluster) inspect(m *member, r datanode.Replica, file sim.FileInfo) {
-	if r.State != hdfs.ReplicaState_FINAL || file.Rotted || m.inspected[file.Name] > m.PowerLosses() {
-		return
-	}
-	m.inspected[file.Name] = m.PowerLosses() + 1
-	read := func(offset, n int64) env.Payload { return m.Peek(replicasDir+"/"+file.Name, offset, n) }
-	if err := c.copies.Check(m.Name(), hdfs.BlockView{ID: r.ID, Stamp: r.Stamp, Length: r.Length}, read); err != nil {
-		c.world.Fail(err)
-	}
-}
-
-// parse returns the replica that a file's name stands for, or the zero one.
-func (c *cluster) parse(name string) datanode.Replica {
-	r, known := c.parsed[name]
-	if !known {
-		if parsed, ok := datanode.ParseReplica(name); ok {
-			r = parsed
-		}
-		c.parsed[name] = r
-	}
-	return r
-}
-
 // HoldDown implements fault.Cluster.
 func (c *cluster) HoldDown(n *sim.Node) func() {
 	m := c.byNode[n]
@@ -261,8 +208,12 @@ func (c *cluster) Destroy(n *sim.Node, damage func()) bool {
 		}
 		c.damaged = m
 	}
-	before := c.disks()
-	damage()
+	m, before, losses := c.byNode[n], c.disks(), n.PowerLosses()
+	if damage(); n.PowerLosses() > losses {
+		m.wiped = c.world.Now()
+	} else {
+		m.rotted = true
+	}
 	c.ledger.Record(before, c.disks())
 	return true
 }

@@ -70,7 +70,7 @@ func dumpFiles(w io.Writer, m *member, dir string) {
 		switch name := path.Join(dir, file.Name); {
 		case file.Directory:
 			dumpFiles(w, m, name)
-		case file.Rotted:
+		case len(file.Rots) > 0:
 			fmt.Fprintf(w, "  %s (%d bytes, rotted)\n", name, file.Size)
 		default:
 			fmt.Fprintf(w, "  %s (%d bytes)\n", name, file.Size)

@@ -38,12 +38,14 @@ type armed struct {
 // strike is one firing.
 type strike struct {
 	// fault is what was listed, with all that was drawn written out.
-	fault        Fault
-	nodes        []*sim.Node
-	undo         func()
-	removes      bool
-	struck, over bool
-	began, ended time.Duration
+	fault Fault
+	nodes []*sim.Node
+	undo  func()
+	// operated, if set, returns when the operator was last at work on it.
+	operated        func() time.Duration
+	removes, gentle bool
+	struck, over    bool
+	began, ended    time.Duration
 }
 
 func (in *injector) arm() {
@@ -158,7 +160,7 @@ func (in *injector) aim(a *armed, f Fault, live param.Values) {
 }
 
 func (in *injector) fire(a *armed, f Fault, live param.Values, nodes []*sim.Node) {
-	s := &strike{fault: f, nodes: nodes, began: in.Elapsed()}
+	s := &strike{fault: f, nodes: nodes, began: in.Elapsed(), gentle: a.kind.Gentle}
 	in.strikes = append(in.strikes, s)
 	params, _ := plannedFault{Fault: Fault{Params: live}, kind: a.kind}.params() // they were checked
 	struck := func() {
@@ -169,7 +171,7 @@ func (in *injector) fire(a *armed, f Fault, live param.Values, nodes []*sim.Node
 	}
 	blow := &fault.Strike{
 		Cluster: in.cluster, World: in.world, Nodes: nodes, Params: params, Dice: in.world.Dice("strike", f.what()),
-		Struck: struck, InForce: func() { a.fired = true },
+		Operate: in.operating(s), Struck: struck, InForce: func() { a.fired = true },
 		Spent: func(after time.Duration, nodes ...*sim.Node) {
 			s.nodes, s.began = slices.Compact(nodes), in.Elapsed()
 			struck()
@@ -243,6 +245,9 @@ func (in *injector) disturbed(since time.Duration) bool {
 				ended = in.calmAt
 			}
 		}
-		return s.struck && ended+s.fault.Params.Duration("by")+aftermath >= since // what is delayed may outlast its fault
+		if s.operated != nil {
+			ended = max(ended, s.operated())
+		}
+		return s.struck && !s.gentle && ended+s.fault.Params.Duration("by")+aftermath >= since // what is delayed may outlast its fault
 	})
 }

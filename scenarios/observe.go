@@ -145,12 +145,25 @@ func (o *observer) lookAtBlocks() error {
 	return checker.BlocksHeld(o.Namespace, o.Disks, c.ledger)
 }
 
+// lookAtDecommissioned is called when a leader has declared some nodes so.
+func (o *observer) lookAtDecommissioned(leader *member) {
+	ns := leader.daemons.NameNode.View()
+	for name, service := range env.Sorted(ns.Leaving) {
+		if service != hdfs.Service_DECOMMISSIONED || o.Namespace.Leaving[name] == service {
+			continue
+		}
+		if err := checker.Drained(name, ns, o.cluster.disks(), o.cluster.ledger); err != nil {
+			o.world.Fail(err)
+		}
+	}
+}
+
 func (o *observer) countReplicas() {
 	sample := ReplicaCount{At: max(o.View.Elapsed, 0), ByRack: map[string]int{}}
 	checker.Finished(o.Namespace, func(_ hdfs.FileView, block hdfs.BlockView) {
 		if held := o.Disks.Holds(block); held && !o.Disks.Serves(block) {
 			sample.Unavailable++
-		} else if !held && o.cluster.ledger[block.ID] {
+		} else if !held && o.cluster.ledger.Excuses(block.ID) {
 			o.lost[block.ID] = true
 		}
 		for _, r := range o.Disks[block.ID] {

@@ -103,6 +103,22 @@ func (s *Scenario) errorAt(place string, err error) error {
 	return fmt.Errorf("%s: %w", s.where(place), err)
 }
 
+// users returns whom each client acts as. There is always one.
+func (p *plan) users() []string {
+	var users []string
+	for _, w := range p.workloads {
+		for i := range w.Clients {
+			if users = append(users, superuser); i > 0 && len(w.Users) > 0 {
+				users[len(users)-1] = w.Users[(i-1)%len(w.Users)]
+			}
+		}
+	}
+	if len(users) == 0 {
+		return []string{superuser}
+	}
+	return users
+}
+
 func (p *plan) planCluster() error {
 	c := &p.Cluster
 	if c.Racks, c.WorkersPerRack = cmp.Or(c.Racks, 3), cmp.Or(c.WorkersPerRack, 3); len(c.Masters) == 0 {

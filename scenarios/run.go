@@ -131,6 +131,8 @@ func (r *run) hit(n *sim.Node, name string) {
 	case probe.JobTrackerElected:
 		r.observer.elected(r.cluster.byNode[n], node.JobTracker)
 		r.tell("%s leads the JobTrackers", n.Name())
+	case probe.Decommissioned:
+		r.observer.lookAtDecommissioned(r.cluster.byNode[n])
 	}
 	if !r.begun {
 		return
@@ -150,7 +152,8 @@ func firstTimes() map[string]string {
 		probe.DataNodeDead: "declares a DataNode dead", probe.CopyOrdered: "begins to have blocks copied",
 		probe.ExcessTrimmed: "begins to trim excess replicas", probe.TrackerExpired: "gives up on a TaskTracker",
 		probe.LeaseExpired: "takes a file from its silent writer", probe.ReplicaCorrupt: "finds a damaged replica",
-		probe.LogLost: "has lost its log", probe.MemberReplaced: "is a voting member again", probe.DiskFailed: "gives up on its disk",
+		probe.LogLost: "has lost its log", probe.MemberReplaced: "is a voting member again", probe.DiskFailed: "gives up on a disk",
+		probe.Decommissioned: "declares a DataNode decommissioned", probe.MemberRetired: "removes a master from its group",
 	}
 }
 

@@ -3,6 +3,8 @@ package sim
 import (
 	"slices"
 
+	"github.com/zeebo/xxh3"
+
 	"github.com/howdah/howdah/core/env"
 )
 
@@ -11,8 +13,10 @@ type FileInfo struct {
 	Name      string
 	Directory bool
 	Size      int64
-	// Rotted says that Rot has struck the file.
-	Rotted bool
+	// Rots are the offsets at which rot has struck the file.
+	Rots []int64
+	// Version changes whenever the file's bytes may have.
+	Version uint64
 }
 
 // Files returns the entries of a directory of the node's disk by name, without the run noticing.
@@ -20,7 +24,7 @@ type FileInfo struct {
 func (n *Node) Files(dir string) (infos []FileInfo) {
 	if i := n.disk.lookup(dir); i != nil {
 		for name, entry := range env.Sorted(i.entries) {
-			infos = append(infos, FileInfo{name, entry.entries != nil, entry.seen.size(), entry.rotted})
+			infos = append(infos, FileInfo{name, entry.entries != nil, entry.seen.size(), entry.rots, entry.version})
 		}
 	}
 	return infos
@@ -38,7 +42,7 @@ func (n *Node) Peek(name string, offset, length int64) env.Payload {
 // PowerLosses counts the times that the disk has lost power or been wiped.
 func (n *Node) PowerLosses() int { return n.disk.powerLosses }
 
-// DiskVersion changes whenever the names or the rot that Files reports may have.
+// DiskVersion changes whenever what Files reports may have.
 func (n *Node) DiskVersion() uint64 { return n.disk.version }
 
 // Wipe crashes the node and gives it an empty disk.
@@ -48,6 +52,19 @@ func (n *Node) Wipe() {
 	n.disk.root = newDirectory()
 	n.disk.version++
 	n.disk.powerLosses++
+}
+
+// WipeFolder is Wipe for one directory, which is a disk of its own. It reports whether there is one.
+func (n *Node) WipeFolder(dir string) bool {
+	n.Crash()
+	i := n.disk.lookup(dir)
+	if i != nil {
+		n.world.record(Faulted, n, "wipe", xxh3.HashString(dir))
+		*i = *newDirectory()
+		n.disk.version++
+		n.disk.powerLosses++
+	}
+	return i != nil
 }
 
 // Rot flips one bit that was written to a file, and reports whether there was one. It spares what
@@ -62,7 +79,16 @@ func (n *Node) Rot(name string, dice *Dice) bool {
 		return false
 	}
 	victim := pieces[dice.IntN(len(pieces))]
-	offset := victim.offset + int64(dice.roll(uint64(victim.data.Len())))
+	return n.RotWithin(name, victim.offset, victim.data.Len(), dice)
+}
+
+// RotWithin flips one bit among so many bytes of a file, and reports whether it has them.
+func (n *Node) RotWithin(name string, offset, length int64, dice *Dice) bool {
+	i := n.disk.lookup(name)
+	if i == nil || length < 1 || offset+length > i.seen.size() {
+		return false
+	}
+	offset += int64(dice.roll(uint64(length)))
 	flipped := piece{offset, env.Bytes([]byte{i.seen.read(offset, offset+1).Bytes()[0] ^ 1<<dice.IntN(8)})}
 	i.seen.write(flipped)
 	if slices.ContainsFunc(i.writes, func(p piece) bool { return p.offset <= offset && offset < p.end() }) {
@@ -70,7 +96,7 @@ func (n *Node) Rot(name string, dice *Dice) bool {
 	} else {
 		i.durable.write(flipped)
 	}
-	i.rotted = true
+	i.rots, i.version = append(i.rots, offset), i.version+1
 	n.disk.version++
 	n.world.record(Faulted, n, "rot", uint64(offset))
 	return true

@@ -51,7 +51,8 @@ type inode struct {
 	// For Rot: how often the file was synced, and the lowest offset that the last time covered.
 	syncs      int
 	latestSync int64
-	rotted     bool
+	rots       []int64
+	version    uint64
 }
 
 // change atomically removes one name and sets another. Either may be empty.
@@ -100,6 +101,16 @@ func (k *disk) lookup(name string) *inode {
 	return at
 }
 
+// bytes returns the size of a file, or of all that is in a directory.
+func (i *inode) bytes() int64 {
+	total := i.seen.size()
+	//determinism:allow a sum has no order
+	for _, entry := range i.entries {
+		total += entry.bytes()
+	}
+	return total
+}
+
 func (i *inode) change(c change) {
 	c.apply(i.entries)
 	i.changes = append(i.changes, c)
@@ -141,7 +152,7 @@ func (k *disk) rollBack(i *inode) {
 				k.keepPart(&i.durable, write)
 			}
 		}
-		i.seen, i.writes = slices.Clone(i.durable), nil
+		i.seen, i.writes, i.version = slices.Clone(i.durable), nil, i.version+1
 		return
 	}
 	if someSurvive {

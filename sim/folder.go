@@ -23,9 +23,9 @@ type folder struct {
 // wait spends a call's time, and decides whether it fails.
 func (f *folder) wait(op, name string, latency time.Duration, bytes int64) error {
 	t, node := f.domain.call(), f.domain.node
-	k, impaired := node.disk, &node.impaired
-	for impaired.DiskStalled {
-		node.strike(func(i Impairment) bool { return i.DiskStalled })
+	k, impaired := node.disk, node.diskImpairment(f.dir, name)
+	for ; impaired.DiskStalled; impaired = node.diskImpairment(f.dir, name) {
+		node.strike(func(i Impairment) bool { return i.DiskStalled && i.covers(f.dir, name) })
 		k.stalled = append(k.stalled, t)
 		t.block(busy, env.Forever)
 	}
@@ -36,9 +36,15 @@ func (f *folder) wait(op, name string, latency time.Duration, bytes int64) error
 	}
 	f.domain.spend(delay)
 	node.world.record(DiskUsed, node, op, xxh3.HashString(name)+uint64(bytes))
+	if len(node.impairments) == 0 {
+		return nil
+	}
+	impaired = node.diskImpairment(f.dir, name)
 	failed := impaired.DiskErrorPercent > 0 && k.losses.IntN(100) < impaired.DiskErrorPercent
 	full := impaired.DiskFull && (op == "write" || op == "create" || op == "mkdir")
-	node.strike(func(i Impairment) bool { return i.Disk > 1 || failed && i.DiskErrorPercent > 0 || full && i.DiskFull })
+	node.strike(func(i Impairment) bool {
+		return (i.Disk > 1 || failed && i.DiskErrorPercent > 0 || full && i.DiskFull) && i.covers(f.dir, name)
+	})
 	switch {
 	case failed:
 		return pathError(op, name, ErrIO)
@@ -97,7 +103,7 @@ func (f *folder) Create(name string) (env.File, error) {
 	if err := f.add("create", name, fresh); err != nil {
 		return nil, err
 	}
-	return &file{f, name, fresh}, nil
+	return &file{folder: f, name: name, inode: fresh}, nil
 }
 
 func (f *folder) Mkdir(name string) error { return f.add("mkdir", name, newDirectory()) }
@@ -107,7 +113,7 @@ func (f *folder) Open(name string) (env.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &file{f, name, found}, nil
+	return &file{folder: f, name: name, inode: found}, nil
 }
 
 func (f *folder) List(dir string) ([]string, error) {
@@ -150,14 +156,24 @@ func (f *folder) SyncDir(dir string) error {
 	if err != nil {
 		return err
 	}
-	return (&file{f, dir, found}).Sync()
+	return (&file{folder: f, name: dir, inode: found}).Sync()
+}
+
+func (f *folder) Space(dir string) (capacity, free int64, err error) {
+	_, found, err := f.find("statfs", dir, true)
+	if err != nil {
+		return 0, 0, err
+	}
+	capacity = cmp.Or(f.domain.node.spec.Hardware.DiskBytes, 4<<40)
+	return capacity, max(capacity-found.bytes(), 0), nil
 }
 
 // file implements env.File.
 type file struct {
-	folder *folder
-	name   string
-	inode  *inode // nil once closed
+	folder   *folder
+	name     string
+	inode    *inode // nil once closed
+	readOnly bool
 }
 
 // use waits for the disk and returns the file's inode.
@@ -196,10 +212,15 @@ func (f *file) ReadAt(b []byte, offset int64) (int, error) {
 }
 
 func (f *file) WritePayload(p env.Payload, offset int64) error {
+	if f.readOnly {
+		return pathError("write", f.name, fs.ErrPermission)
+	}
 	i, err := f.use("write", callLatency, p.Len())
 	if err != nil {
 		return err
 	}
+	f.folder.domain.node.disk.version++
+	i.version++
 	i.seen.write(piece{offset, p})
 	i.writes = append(i.writes, piece{offset, p})
 	return nil

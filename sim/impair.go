@@ -2,7 +2,9 @@ package sim
 
 import (
 	"cmp"
+	"path"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -28,6 +30,8 @@ type Impairment struct {
 	DiskFull bool
 	// DiskStalled keeps the disk's calls waiting.
 	DiskStalled bool
+	// Folder, if set, confines all that is wrong with the disk to one directory, as if that were a disk of its own.
+	Folder string
 
 	// ClockSkew is added to the calendar time, which jumps when the impairment begins and ends.
 	ClockSkew time.Duration
@@ -65,18 +69,33 @@ func (n *Node) Impair(by Impairment, struck func()) (restore func()) {
 
 func (n *Node) recompute() {
 	n.clock.settle(n.world.now)
-	all := Impairment{CPU: 1, Disk: 1, Network: 1}
+	all := Impairment{CPU: 1, Network: 1}
 	for _, i := range n.impairments {
 		all = Impairment{
-			CPU: max(all.CPU, i.CPU), Disk: max(all.Disk, i.Disk), Network: max(all.Network, i.Network),
+			CPU: max(all.CPU, i.CPU), Network: max(all.Network, i.Network),
 			LossPercent: max(all.LossPercent, i.LossPercent), Delay: max(all.Delay, i.Delay),
 			BytesPerSecond: min(cmp.Or(all.BytesPerSecond, i.BytesPerSecond), cmp.Or(i.BytesPerSecond, all.BytesPerSecond)),
-			Silent:         all.Silent || i.Silent, DiskErrorPercent: max(all.DiskErrorPercent, i.DiskErrorPercent),
-			DiskFull: all.DiskFull || i.DiskFull, DiskStalled: all.DiskStalled || i.DiskStalled,
-			ClockSkew: all.ClockSkew + i.ClockSkew, ClockDriftPercent: all.ClockDriftPercent + i.ClockDriftPercent,
+			Silent:         all.Silent || i.Silent,
+			ClockSkew:      all.ClockSkew + i.ClockSkew, ClockDriftPercent: all.ClockDriftPercent + i.ClockDriftPercent,
 		}
 	}
 	n.impaired, n.clock.percent = all, time.Duration(100+min(max(all.ClockDriftPercent, -50), 100))
+}
+
+func (i Impairment) covers(dir, name string) bool {
+	return i.Folder == "" || strings.HasPrefix(path.Join(dir, name)+"/", i.Folder+"/")
+}
+
+// diskImpairment returns what is wrong with the disk that a file is on.
+func (n *Node) diskImpairment(dir, name string) Impairment {
+	all := Impairment{Disk: 1}
+	for _, i := range n.impairments {
+		if i.covers(dir, name) {
+			all.Disk, all.DiskErrorPercent = max(all.Disk, i.Disk), max(all.DiskErrorPercent, i.DiskErrorPercent)
+			all.DiskFull, all.DiskStalled = all.DiskFull || i.DiskFull, all.DiskStalled || i.DiskStalled
+		}
+	}
+	return all
 }
 
 // strike tells the impairments that have just made a difference.

@@ -25,6 +25,7 @@ type NodeSpec struct {
 type Hardware struct {
 	Cores        int   // 4
 	DiskMiBps    int64 // 500
+	DiskBytes    int64 // 4 TiB. It is only reported: the disk is full when an Impairment says so
 	NetworkMiBps int64 // 1,200 each way
 	UplinkMiBps  int64 // 4,800 each way; the first node of a rack decides
 }

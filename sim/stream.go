@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"time"
@@ -61,7 +62,16 @@ func newStreams(d *domain, target *Node, answerer env.Principal, lane env.Lane) 
 
 func (s *stream) Caller() env.Principal { return s.caller }
 
+func (s *stream) Local() bool { return s.node == s.peer.node && !s.umbilical }
+
 func (s *stream) Send(frame env.Frame, timeout time.Duration) error {
+	if frame.File != nil {
+		shared, ok := frame.File.(*file)
+		if !ok || !s.Local() {
+			return errors.New("a file can be sent only on a local stream")
+		}
+		frame.File = &file{folder: shared.folder, name: shared.name, inode: shared.inode, readOnly: true}
+	}
 	if len(frame.Head) > env.MaxFrameBytes {
 		return fmt.Errorf("a frame of %d bytes is over the limit of %d", len(frame.Head), env.MaxFrameBytes)
 	}
@@ -100,7 +110,10 @@ func (s *stream) Recv(timeout time.Duration) (env.Frame, error) {
 	if s.unread >= streamWindow {
 		s.peer.changed.Notify()
 	}
-	s.unread -= frame.Len()
+	if s.unread -= frame.Len(); frame.File != nil {
+		shared := frame.File.(*file)
+		shared.folder = &folder{s.domain, shared.folder.dir}
+	}
 	return frame, nil
 }
 

@@ -2,6 +2,8 @@ package transport
 
 import (
 	"context"
+	"crypto/tls"
+	"errors"
 	"fmt"
 	"net"
 	"time"
@@ -23,11 +25,13 @@ type route struct {
 
 // connection is a dialed connection. Endpoint.mu guards its fields.
 type connection struct {
-	settled chan struct{} // closed once conn or err is set
-	conn    *quic.Conn
-	err     error
-	users   int
-	expiry  *clock.Timer
+	settled  chan struct{} // closed once conn or err is set
+	conn     *quic.Conn
+	answerer env.Principal
+	offer    offer
+	err      error
+	users    int
+	expiry   *clock.Timer
 }
 
 func (n network) Dial(to env.Peer, service string, lane env.Lane, timeout time.Duration) (env.Stream, error) {
@@ -36,9 +40,17 @@ func (n network) Dial(to env.Peer, service string, lane env.Lane, timeout time.D
 	}
 	e, r := n.endpoint, route{to, lane}
 	c := e.acquire(r)
-	s, err := n.open(c, timeout)
-	if err != nil {
+	s, err := n.open(c, r, timeout)
+	if errors.Is(err, errRestarted) { // it may be running again by now
+		_ = c.conn.CloseWithError(0, "") // it always returns nil
 		e.release(r, c)
+		c = e.acquire(r)
+		s, err = n.open(c, r, timeout)
+	}
+	if err != nil {
+		if e.release(r, c); !errors.Is(err, env.ErrTimeout) && !errors.Is(err, env.ErrCanceled) {
+			err = broken(err)
+		}
 		return nil, err
 	}
 	s.domain, s.closed = n.domain, func() { e.release(r, c) }
@@ -49,22 +61,30 @@ func (n network) Dial(to env.Peer, service string, lane env.Lane, timeout time.D
 	return s, nil
 }
 
-func (n network) open(c *connection, timeout time.Duration) (*stream, error) {
+func (n network) open(c *connection, r route, timeout time.Duration) (s *stream, err error) {
 	if _, err := await(n.domain, n.endpoint.clock, c.settled, timeout); err != nil {
 		return nil, err
 	}
 	if c.err != nil {
-		return nil, broken(c.err)
+		return nil, c.err
 	}
-	answerer, err := verified(c.conn.ConnectionState().TLS)
-	if err != nil {
-		return nil, broken(err)
+	if c.offer.Socket == "" && (!c.offer.TCP || r.lane != env.Bulk) {
+		raw, err := c.conn.OpenStream()
+		if err != nil {
+			return nil, err
+		}
+		return newStream(quicPipe{raw}, c.answerer, n.endpoint.clock), nil
 	}
-	raw, err := c.conn.OpenStream()
-	if err != nil {
-		return nil, broken(err)
-	}
-	return newStream(quicPipe{raw}, answerer, n.endpoint.clock), nil
+	n.domain.Block(func(canceled context.Context) {
+		ctx, cancel := context.WithTimeout(canceled, min(timeout, env.IdleTimeout))
+		defer cancel()
+		if s, err = n.endpoint.dialBeside(ctx, c, r.peer); err != nil && canceled.Err() != nil {
+			err = env.ErrCanceled
+		} else if err != nil && ctx.Err() != nil {
+			err = env.ErrTimeout
+		}
+	})
+	return s, err
 }
 
 // acquire returns the route's connection, and starts to dial it if there is none alive.
@@ -77,6 +97,10 @@ func (e *Endpoint) acquire(r route) *connection {
 		e.dialed[r] = c
 		go func() {
 			conn, err := e.connect(r.peer)
+			if err == nil {
+				c.answerer, _ = verified(conn.ConnectionState().TLS) // the handshake has checked it
+				c.offer, err = e.takeOffer(conn)
+			}
 			e.mu.Lock()
 			c.conn, c.err = conn, err
 			e.mu.Unlock()
@@ -89,14 +113,18 @@ func (e *Endpoint) acquire(r route) *connection {
 	return c
 }
 
+func (e *Endpoint) tlsFor(to env.Peer) *tls.Config {
+	config := e.tls.Clone()
+	config.ServerName = to.Name
+	return config
+}
+
 func (e *Endpoint) connect(to env.Peer) (*quic.Conn, error) {
 	address, err := net.ResolveUDPAddr("udp", to.Address)
 	if err != nil {
 		return nil, err
 	}
-	config := e.tls.Clone()
-	config.ServerName = to.Name
-	conn, err := e.quic.Dial(context.Background(), address, config, quicConfig())
+	conn, err := e.quic.Dial(context.Background(), address, e.tlsFor(to), quicConfig())
 	if err != nil {
 		return nil, err
 	}

@@ -1,5 +1,5 @@
-// Package transport implements env.Network on QUIC with mutual TLS, and makes the certificates.
-// Package real calls it. It is not for use outside Howdah.
+// Package transport implements env.Network on QUIC with mutual TLS, and on the Unix sockets and TCP
+// ports that a QUIC connection offers. It also makes the certificates. Package real calls it. It is not for use outside Howdah.
 package transport
 
 import (
@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"os"
 	"sync"
 	"time"
 
@@ -25,6 +26,9 @@ type Domain interface {
 	Block(wait func(canceled context.Context))
 	// Canceled fails if the calling task is canceled.
 	Canceled() error
+	// Export returns a handle of its own on a file, only for reading. Import makes one a file of the domain.
+	Export(env.File) (*os.File, error)
+	Import(*os.File) env.File
 }
 
 // Endpoint is a process's UDP socket and its connections, which all its domains share.
@@ -33,6 +37,11 @@ type Endpoint struct {
 	tls    *tls.Config
 	socket *net.UDPConn
 	quic   *quic.Transport
+
+	lanes   Lanes
+	beside  []net.Listener
+	offered offer
+	tickets sync.Map // from secret to ticket
 
 	mu        sync.Mutex
 	dialed    map[route]*connection
@@ -53,7 +62,7 @@ func quicConfig() *quic.Config {
 }
 
 // NewEndpoint opens a socket. With an empty address the endpoint only dials; otherwise it serves there.
-func NewEndpoint(id *Identity, address string, clk clock.Clock) (*Endpoint, error) {
+func NewEndpoint(id *Identity, address string, lanes Lanes, clk clock.Clock) (*Endpoint, error) {
 	var local *net.UDPAddr
 	if address != "" {
 		var err error
@@ -72,7 +81,7 @@ func NewEndpoint(id *Identity, address string, clk clock.Clock) (*Endpoint, erro
 		return nil, err
 	}
 	e := &Endpoint{
-		clock: clk, tls: id.tlsConfig(), socket: socket, quic: &quic.Transport{Conn: socket},
+		clock: clk, tls: id.tlsConfig(), socket: socket, quic: &quic.Transport{Conn: quicSocket(socket)}, lanes: lanes,
 		dialed: map[route]*connection{}, accepted: map[*quic.Conn]struct{}{}, listeners: map[string]chan *stream{},
 	}
 	if address == "" {
@@ -80,8 +89,11 @@ func NewEndpoint(id *Identity, address string, clk clock.Clock) (*Endpoint, erro
 	}
 	e.quic.StatelessResetKey = (*quic.StatelessResetKey)(resetKey)
 	listener, err := e.quic.Listen(e.tls, quicConfig())
+	if err == nil {
+		err = e.listenBeside()
+	}
 	if err != nil {
-		return nil, errors.Join(err, socket.Close())
+		return nil, errors.Join(err, e.Close())
 	}
 	go e.acceptConnections(listener)
 	return e, nil
@@ -105,6 +117,9 @@ func (e *Endpoint) Close() error {
 	e.mu.Unlock()
 	for _, conn := range open {
 		_ = conn.CloseWithError(0, "") // it always returns nil
+	}
+	for _, listener := range e.beside {
+		_ = listener.Close() // nothing is lost with it
 	}
 	return errors.Join(e.quic.Close(), e.socket.Close())
 }

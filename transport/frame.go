@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"os"
 
 	"github.com/howdah/howdah/core/env"
 )
@@ -16,6 +17,8 @@ import (
 //	prefix: size u32, label's length u8, number of payloads u8
 //	then:   each payload's length u32, label, head, payloads
 const (
+	// withFile is set in the size of a frame whose file has come with it, or before it.
+	withFile    = 1 << 31
 	prefixBytes = 6
 	// copyBelow is the size under which a payload is copied into the batch, rather than written by itself.
 	copyBelow = 16 << 10
@@ -26,6 +29,7 @@ type batch struct {
 	parts [][]byte
 	tail  []byte
 	size  int64
+	file  *os.File
 }
 
 func checkFrame(f env.Frame) error {
@@ -35,9 +39,11 @@ func checkFrame(f env.Frame) error {
 	return nil
 }
 
-func (b *batch) add(f env.Frame) {
+func (b *batch) add(f env.Frame, file *os.File) {
 	size := f.Len() + 4*int64(len(f.Body))
-	b.size += prefixBytes + size
+	if b.size += prefixBytes + size; file != nil {
+		b.file, size = file, size|withFile
+	}
 	b.tail = append(binary.LittleEndian.AppendUint32(b.tail, uint32(size)), byte(len(f.Label)), byte(len(f.Body)))
 	for _, p := range f.Body {
 		b.tail = binary.LittleEndian.AppendUint32(b.tail, uint32(p.Len()))
@@ -57,21 +63,31 @@ func (b *batch) addBytes(data []byte) {
 	b.parts, b.tail = append(b.parts, b.tail, data), b.tail[len(b.tail):]
 }
 
-func (b *batch) writeTo(w io.Writer) error {
-	for _, part := range append(b.parts, b.tail) {
-		if len(part) > 0 {
-			if _, err := w.Write(part); err != nil {
-				return err
-			}
+func (b *batch) writeTo(p pipe) (err error) {
+	defer b.closeFile()
+	for i, part := range append(b.parts, b.tail) {
+		switch {
+		case err != nil || len(part) == 0:
+		case i == 0 && b.file != nil:
+			err = p.(*unixPipe).writeWith(b.file, part)
+		default:
+			_, err = p.Write(part)
 		}
 	}
-	return nil
+	return err
+}
+
+func (b *batch) closeFile() {
+	if b.file != nil {
+		_ = b.file.Close() // it was only for reading
+	}
 }
 
 // frameReader decodes frames.
 type frameReader struct {
-	in    *bufio.Reader
-	label string // the last one, which the next frame usually repeats
+	in      *bufio.Reader
+	hasFile bool   // the last frame
+	label   string // the last one, which the next frame usually repeats
 }
 
 // buffered reports whether read would not wait.
@@ -80,7 +96,7 @@ func (r *frameReader) buffered() bool {
 		return false
 	}
 	prefix, _ := r.in.Peek(prefixBytes)
-	return r.in.Buffered()-prefixBytes >= int(binary.LittleEndian.Uint32(prefix))
+	return r.in.Buffered()-prefixBytes >= int(binary.LittleEndian.Uint32(prefix)&^withFile)
 }
 
 var errMalformed = errors.New("malformed frame")
@@ -94,7 +110,8 @@ func (r *frameReader) read() (env.Frame, error) {
 		}
 		return env.Frame{}, err
 	}
-	size, labelLen, payloads := int(binary.LittleEndian.Uint32(prefix)), int(prefix[4]), int(prefix[5])
+	r.hasFile = binary.LittleEndian.Uint32(prefix)&withFile != 0
+	size, labelLen, payloads := int(binary.LittleEndian.Uint32(prefix)&^withFile), int(prefix[4]), int(prefix[5])
 	if size > env.MaxFrameBytes+4*payloads || size < 4*payloads+labelLen {
 		return env.Frame{}, errMalformed
 	}

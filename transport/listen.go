@@ -53,6 +53,9 @@ func (e *Endpoint) acceptStreams(conn *quic.Conn) {
 	e.accepted[conn] = struct{}{}
 	e.mu.Unlock()
 	caller, err := verified(conn.ConnectionState().TLS)
+	if err == nil {
+		defer e.makeOffer(conn, caller)()
+	}
 	for err == nil {
 		var raw *quic.Stream
 		if raw, err = conn.AcceptStream(context.Background()); err == nil {
@@ -77,6 +80,6 @@ func (e *Endpoint) dispatch(conn *quic.Conn, s *stream) {
 		case <-conn.Context().Done():
 		}
 	}
-	s.pipe.(quicPipe).CancelWrite(0)
+	s.pipe.reset()
 	s.Close()
 }

@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"github.com/benbjohnson/clock"
-	"github.com/quic-go/quic-go"
 
 	"github.com/howdah/howdah/core/env"
 )
@@ -24,26 +23,9 @@ const (
 	lingerTimeout = time.Minute
 )
 
-// pipe is the byte stream under a stream. Its deadlines are in the operating system's time.
-type pipe interface {
-	io.ReadWriteCloser
-	SetReadDeadline(time.Time) error
-	SetWriteDeadline(time.Time) error
-	// stopReading fails present and future reads.
-	stopReading()
-}
-
-type quicPipe struct{ *quic.Stream }
-
-func (p quicPipe) stopReading() { p.CancelRead(0) }
-
-type unixPipe struct{ *net.UnixConn }
-
-func (p unixPipe) stopReading() { _ = p.CloseRead() } // it fails only if reads already do
-
 // NewUnixStream carries frames over a socket whose other end is known to be the given principal.
 func NewUnixStream(conn *net.UnixConn, other env.Principal, domain Domain, clk clock.Clock) env.Stream {
-	s := newStream(unixPipe{conn}, other, clk)
+	s := newStream(&unixPipe{UnixConn: conn}, other, clk)
 	s.domain = domain
 	return s
 }
@@ -55,7 +37,8 @@ type stream struct {
 	caller env.Principal
 	clock  clock.Clock
 	domain Domain
-	closed func() // called once the pipe is closed, if set
+	closed func()      // called once the pipe is closed, if set
+	untie  func() bool // likewise
 	reader frameReader
 
 	mu      sync.Mutex
@@ -72,6 +55,11 @@ func newStream(p pipe, caller env.Principal, clk clock.Clock) *stream {
 
 func (s *stream) Caller() env.Principal { return s.caller }
 
+func (s *stream) Local() bool {
+	_, unix := s.pipe.(*unixPipe)
+	return unix && s.untie != nil
+}
+
 func (s *stream) Send(frame env.Frame, timeout time.Duration) error {
 	if s.domain.Canceled() != nil {
 		return env.ErrCanceled
@@ -79,8 +67,25 @@ func (s *stream) Send(frame env.Frame, timeout time.Duration) error {
 	if err := checkFrame(frame); err != nil {
 		return err
 	}
-	room, err := s.enqueue(frame)
-	for began := (time.Time{}); room != nil; room, err = s.enqueue(frame) {
+	if frame.File == nil {
+		return s.send(frame, nil, timeout)
+	}
+	if !s.Local() {
+		return errors.New("a file can be sent only on a local stream")
+	}
+	file, err := s.domain.Export(frame.File)
+	if err != nil {
+		return err
+	}
+	if err = s.send(frame, file, timeout); err != nil {
+		_ = file.Close() // it was not used
+	}
+	return err
+}
+
+func (s *stream) send(frame env.Frame, file *os.File, timeout time.Duration) error {
+	room, err := s.enqueue(frame, file)
+	for began := (time.Time{}); room != nil; room, err = s.enqueue(frame, file) {
 		if began.IsZero() {
 			began = s.clock.Now()
 		}
@@ -92,19 +97,19 @@ func (s *stream) Send(frame env.Frame, timeout time.Duration) error {
 }
 
 // enqueue queues the frame, or returns a channel to wait on before trying again.
-func (s *stream) enqueue(frame env.Frame) (room <-chan struct{}, err error) {
+func (s *stream) enqueue(frame env.Frame, file *os.File) (room <-chan struct{}, err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	switch {
 	case s.err != nil:
 		return nil, s.err
-	case s.queued.size >= sendWindow:
+	case s.queued.size >= sendWindow || file != nil && s.queued.file != nil:
 		if s.room == nil {
 			s.room = make(chan struct{})
 		}
 		return s.room, nil
 	}
-	s.queued.add(frame)
+	s.queued.add(frame, file)
 	s.startWriting()
 	return nil, nil
 }
@@ -134,11 +139,10 @@ func (s *stream) write() {
 		err := taken.writeTo(s.pipe)
 		s.mu.Lock()
 		if err != nil {
+			s.queued.closeFile()
 			s.err, s.queued = broken(err), batch{}
 			s.wakeSenders()
-			if p, ok := s.pipe.(quicPipe); ok {
-				p.CancelWrite(0) // a clean end would hide the frames that are missing
-			}
+			s.pipe.reset()
 		}
 	}
 	closing := s.closing
@@ -146,6 +150,9 @@ func (s *stream) write() {
 	s.mu.Unlock()
 	if closing {
 		_ = s.pipe.Close() // a failure means that the peer is gone already
+		if s.untie != nil {
+			s.untie()
+		}
 		if s.closed != nil {
 			s.closed()
 		}
@@ -169,6 +176,7 @@ func (s *stream) Recv(timeout time.Duration) (frame env.Frame, err error) {
 	switch {
 	case s.domain.Canceled() != nil:
 		return frame, env.ErrCanceled
+	case s.closing:
 	case s.reader.buffered():
 		frame, err = s.reader.read()
 	default:
@@ -178,6 +186,14 @@ func (s *stream) Recv(timeout time.Duration) (frame env.Frame, err error) {
 	switch {
 	case s.closing:
 		return env.Frame{}, env.ErrBroken
+	case err == nil && s.reader.hasFile:
+		if p, unix := s.pipe.(*unixPipe); unix {
+			if file := p.take(); file != nil {
+				frame.File = s.domain.Import(file)
+				return frame, nil
+			}
+		}
+		err = errMalformed
 	case err == nil, errors.Is(err, io.EOF):
 		return frame, err
 	case s.domain.Canceled() != nil:

@@ -24,6 +24,18 @@ type Settings struct {
 	SessionLife      time.Duration
 	ElectionTimeout  time.Duration
 	FailoverTimeout  time.Duration
+	Umask            int
+	Disks            []string
+	SmallBlock       int64
+	SegmentSize      int64
+	CopyRate         int64
+	HedgeAfter       time.Duration
+	LeaseSoftLimit   time.Duration
+	AccessPrecision  time.Duration
+	ReportPart       int
+	ReapStep         int
+	TrashInterval    time.Duration
+	SameHost, Bulk   string
 
 	NodeMemory    int64
 	NodeCores     int
@@ -54,22 +66,35 @@ func (s *Settings) Keys() []Key {
 	return []Key{
 		{"dfs.blocksize", "128MiB", size{&s.BlockSize, 1, 512, tib}, "The size of a new file's blocks"},
 		{"dfs.replication", "3", count{&s.Replication, 1, 512}, "Replicas of each block of a new file"},
+		{"fs.permissions.umask-mode", "022", octal{&s.Umask}, "Permissions that a new file or directory does not get"},
+		{"fs.trash.interval", "0", optionalSpan{span{&s.TrashInterval, time.Minute}}, "How long the shell's -rm keeps files in the trash; 0 turns it off"},
 		{"dfs.client-write-packet-size", "512KiB", size{&s.PacketSize, 1, 512, tib}, "Data in one packet of a read or write; at most 64MiB on real hosts"},
 		{"dfs.client.write.max-packets-in-flight", "16", count{&s.PacketsInFlight, 1, 1024}, "Packets that a writer sends before it waits for an acknowledgement"},
 		{"dfs.block.replicator.classname", "rack-aware", word{&s.Placement}, "The placement policy: rack-aware, random or one-rack"},
 		{"dfs.client.socket-timeout", "1m", span{&s.DataTimeout, ms}, "How long a DataNode that is still connected may keep a reader or writer waiting"},
+		{"dfs.client.hedged.read.threshold.millis", "500ms", span{&s.HedgeAfter, ms}, "How long a reader waits for a replica before it asks another too"},
+		{"dfs.datanode.data.dir", "data", names{&s.Disks}, "A DataNode's disks: folders in its own, separated by commas"},
+		{"dfs.datanode.small-block.size", "64KiB", size{&s.SmallBlock, 1, 0, 64 * kib}, "Up to this size, a block or a read travels in one call, and replicas share a file"},
+		{"dfs.datanode.segment.size", "16MiB", size{&s.SegmentSize, 1, 1, gib}, "The size of a file that small replicas share"},
+		{"dfs.datanode.data.transfer.bandwidthPerSec", "256MiB", size{&s.CopyRate, 1, kib, tib}, "The most that a DataNode fetches in a second to repair and balance"},
 		{"dfs.heartbeat.interval", "3s", span{&s.Heartbeat, time.Second}, "Between a DataNode's heartbeats"},
 		{"dfs.blockreport.intervalMsec", "6h", span{&s.FullReport, ms}, "Between a DataNode's full block reports"},
+		{"dfs.blockreport.split.threshold", "50000", count{&s.ReportPart, 1, 1_000_000}, "Replicas in one part of a full block report"},
 		{"dfs.namenode.stale.datanode.interval", "10s", span{&s.StaleAfter, ms}, "Silence after which a DataNode gets no new blocks and is read last"},
 		{"dfs.namenode.dead.datanode.interval", "2m", span{&s.DeadAfter, ms}, "Silence after which a DataNode is dead and its blocks are copied elsewhere"},
 		{"dfs.namenode.replication.max-streams", "4", count{&s.CopyStreams, 1, 1024}, "Blocks that one DataNode copies at a time"},
 		{"dfs.datanode.scan.period.hours", "504h", span{&s.ScanPeriod, time.Hour}, "The time in which a DataNode checks all its replicas once"},
 		{"dfs.namenode.lease-hard-limit-sec", "20m", span{&s.LeaseLimit, time.Second}, "Silence after which a writer loses its files, which are then closed"},
+		{"dfs.namenode.lease-soft-limit-sec", "1m", span{&s.LeaseSoftLimit, time.Second}, "Silence after which a writer loses a file that another wants to change"},
+		{"dfs.namenode.accesstime.precision", "1h", optionalSpan{span{&s.AccessPrecision, ms}}, "How old a file's access time may get before a read renews it; 0 is never"},
+		{"dfs.namenode.block.deletion.increment", "1000", count{&s.ReapStep, 1, 100_000}, "Files and blocks of a deleted tree that are freed in one step"},
 		{"dfs.ls.limit", "1000", count{&s.ListingPage, 1, 100_000}, "Entries in one page of a listing"},
 		{"dfs.namenode.checkpoint.txns", "1000000", count{&s.SnapshotCommands, 1, 1 << 30}, "Commands between a master's snapshots"},
 		{"dfs.namenode.retrycache.expirytime.millis", "10m", span{&s.SessionLife, ms}, "How long masters remember the results of an idle client's calls"},
 		{"raft.election-timeout", "1s", span{&s.ElectionTimeout, ms}, "Silence after which masters choose a new leader"},
 		{"ipc.client.failover.timeout", "1m", span{&s.FailoverTimeout, ms}, "How long a client keeps trying to reach a leader or a block"},
+		{"transport.same-host", "unix", choice{&s.SameHost, []string{"unix", "quic"}}, "Between processes of one host: unix sockets and shared files, or quic"},
+		{"transport.bulk", "quic", choice{&s.Bulk, []string{"quic", "tcp"}}, "For block and shuffle bytes between hosts: quic, or TLS on tcp"},
 
 		{"yarn.nodemanager.resource.memory-mb", "8GiB", size{&s.NodeMemory, mib, mib, 1024 * tib}, "Memory that a worker offers to containers"},
 		{"yarn.nodemanager.resource.cpu-vcores", "2", count{&s.NodeCores, 1, 1 << 16}, "Cores that a worker offers; a task takes one"},

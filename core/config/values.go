@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math/big"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -119,5 +120,67 @@ func (v word) Set(text string) error {
 		return errors.New("the value is empty")
 	}
 	*v.field = strings.ToLower(text)
+	return nil
+}
+
+// optionalSpan is a span, or 0 for never.
+type optionalSpan struct{ span }
+
+func (v optionalSpan) Set(text string) error {
+	if d, err := ParseDuration(text); err == nil && d == 0 {
+		*v.field = 0
+		return nil
+	}
+	return v.span.Set(text)
+}
+
+// octal is permission bits.
+type octal struct{ field *int }
+
+func (v octal) String() string { return fmt.Sprintf("%03o", *v.field) }
+
+func (v octal) Set(text string) error {
+	n, err := strconv.ParseUint(text, 8, 9)
+	if err != nil {
+		return fmt.Errorf("%q is not an octal number up to 777", text)
+	}
+	*v.field = int(n)
+	return nil
+}
+
+type choice struct {
+	field *string
+	from  []string
+}
+
+func (v choice) String() string { return *v.field }
+
+func (v choice) Set(text string) error {
+	if !slices.Contains(v.from, strings.ToLower(text)) {
+		return fmt.Errorf("%q is not %s", text, strings.Join(v.from, " or "))
+	}
+	*v.field = strings.ToLower(text)
+	return nil
+}
+
+// names is a list of folders that are side by side.
+type names struct{ field *[]string }
+
+const maxNames = 256
+
+func (v names) String() string { return strings.Join(*v.field, ",") }
+
+func (v names) Set(text string) error {
+	var list []string
+	for name := range strings.SplitSeq(text, ",") {
+		switch name = strings.TrimSpace(name); {
+		case name == "" || name == "." || name == ".." || strings.ContainsAny(name, "/\x00"):
+			return fmt.Errorf("%q is not the name of a folder; to use a disk elsewhere, make the folder a link to it", name)
+		case slices.Contains(list, name) || len(list) == maxNames:
+			return fmt.Errorf("there may be up to %d folders, each named once", maxNames)
+		}
+		list = append(list, name)
+	}
+	*v.field = list
 	return nil
 }

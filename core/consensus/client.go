@@ -46,6 +46,7 @@ type caller struct {
 
 // NewClient returns a client of the given service.
 func NewClient(e *env.Env, service string, masters topology.Masters, settings *config.Settings) *Client {
+	masters = masters.Present()
 	return &Client{caller: &caller{
 		env: e, service: service, rpc: rpc.NewClient(e, service), masters: masters, settings: settings,
 		id: e.Rand.Uint64(), leader: noLeader, locating: make([]bool, len(masters)),

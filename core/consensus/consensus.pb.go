@@ -497,11 +497,13 @@ func (x *Session) GetResults() []*Result {
 
 // SnapshotHead is the first record of a snapshot. The state machine's records follow.
 type SnapshotHead struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Records       uint64                 `protobuf:"varint,1,opt,name=records,proto3" json:"records,omitempty"`
-	Sessions      []*Session             `protobuf:"bytes,2,rep,name=sessions,proto3" json:"sessions,omitempty"`
-	Horizon       uint64                 `protobuf:"varint,3,opt,name=horizon,proto3" json:"horizon,omitempty"`
-	Fence         uint64                 `protobuf:"varint,4,opt,name=fence,proto3" json:"fence,omitempty"`
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	Records  uint64                 `protobuf:"varint,1,opt,name=records,proto3" json:"records,omitempty"`
+	Sessions []*Session             `protobuf:"bytes,2,rep,name=sessions,proto3" json:"sessions,omitempty"`
+	Horizon  uint64                 `protobuf:"varint,3,opt,name=horizon,proto3" json:"horizon,omitempty"`
+	Fence    uint64                 `protobuf:"varint,4,opt,name=fence,proto3" json:"fence,omitempty"`
+	// A bit for each position whose master has been removed.
+	Retired       uint64 `protobuf:"varint,5,opt,name=retired,proto3" json:"retired,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -564,6 +566,66 @@ func (x *SnapshotHead) GetFence() uint64 {
 	return 0
 }
 
+func (x *SnapshotHead) GetRetired() uint64 {
+	if x != nil {
+		return x.Retired
+	}
+	return 0
+}
+
+// Seat says whether the master at a position is to be a member. It is stored.
+type Seat struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Position      uint32                 `protobuf:"varint,1,opt,name=position,proto3" json:"position,omitempty"`
+	Taken         bool                   `protobuf:"varint,2,opt,name=taken,proto3" json:"taken,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Seat) Reset() {
+	*x = Seat{}
+	mi := &file_consensus_consensus_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Seat) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Seat) ProtoMessage() {}
+
+func (x *Seat) ProtoReflect() protoreflect.Message {
+	mi := &file_consensus_consensus_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Seat.ProtoReflect.Descriptor instead.
+func (*Seat) Descriptor() ([]byte, []int) {
+	return file_consensus_consensus_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *Seat) GetPosition() uint32 {
+	if x != nil {
+		return x.Position
+	}
+	return 0
+}
+
+func (x *Seat) GetTaken() bool {
+	if x != nil {
+		return x.Taken
+	}
+	return false
+}
+
 // LogRecord is one synced write to the log. Raft's own messages are held encoded.
 type LogRecord struct {
 	state     protoimpl.MessageState `protogen:"open.v1"`
@@ -578,7 +640,7 @@ type LogRecord struct {
 
 func (x *LogRecord) Reset() {
 	*x = LogRecord{}
-	mi := &file_consensus_consensus_proto_msgTypes[8]
+	mi := &file_consensus_consensus_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -590,7 +652,7 @@ func (x *LogRecord) String() string {
 func (*LogRecord) ProtoMessage() {}
 
 func (x *LogRecord) ProtoReflect() protoreflect.Message {
-	mi := &file_consensus_consensus_proto_msgTypes[8]
+	mi := &file_consensus_consensus_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -603,7 +665,7 @@ func (x *LogRecord) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LogRecord.ProtoReflect.Descriptor instead.
 func (*LogRecord) Descriptor() ([]byte, []int) {
-	return file_consensus_consensus_proto_rawDescGZIP(), []int{8}
+	return file_consensus_consensus_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *LogRecord) GetHardState() []byte {
@@ -647,7 +709,7 @@ type Envelope struct {
 
 func (x *Envelope) Reset() {
 	*x = Envelope{}
-	mi := &file_consensus_consensus_proto_msgTypes[9]
+	mi := &file_consensus_consensus_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -659,7 +721,7 @@ func (x *Envelope) String() string {
 func (*Envelope) ProtoMessage() {}
 
 func (x *Envelope) ProtoReflect() protoreflect.Message {
-	mi := &file_consensus_consensus_proto_msgTypes[9]
+	mi := &file_consensus_consensus_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -672,7 +734,7 @@ func (x *Envelope) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Envelope.ProtoReflect.Descriptor instead.
 func (*Envelope) Descriptor() ([]byte, []int) {
-	return file_consensus_consensus_proto_rawDescGZIP(), []int{9}
+	return file_consensus_consensus_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Envelope) GetFrom() uint64 {
@@ -734,12 +796,16 @@ const file_consensus_consensus_proto_rawDesc = "" +
 	"\x06lowest\x18\x02 \x01(\x04R\x06lowest\x12\x1b\n" +
 	"\tlast_used\x18\x03 \x01(\x04R\blastUsed\x12\x18\n" +
 	"\ahorizon\x18\x04 \x01(\x04R\ahorizon\x122\n" +
-	"\aresults\x18\x05 \x03(\v2\x18.howdah.consensus.ResultR\aresults\"\x8f\x01\n" +
+	"\aresults\x18\x05 \x03(\v2\x18.howdah.consensus.ResultR\aresults\"\xa9\x01\n" +
 	"\fSnapshotHead\x12\x18\n" +
 	"\arecords\x18\x01 \x01(\x04R\arecords\x125\n" +
 	"\bsessions\x18\x02 \x03(\v2\x19.howdah.consensus.SessionR\bsessions\x12\x18\n" +
 	"\ahorizon\x18\x03 \x01(\x04R\ahorizon\x12\x14\n" +
-	"\x05fence\x18\x04 \x01(\x04R\x05fence\"x\n" +
+	"\x05fence\x18\x04 \x01(\x04R\x05fence\x12\x18\n" +
+	"\aretired\x18\x05 \x01(\x04R\aretired\"8\n" +
+	"\x04Seat\x12\x1a\n" +
+	"\bposition\x18\x01 \x01(\rR\bposition\x12\x14\n" +
+	"\x05taken\x18\x02 \x01(\bR\x05taken\"x\n" +
 	"\tLogRecord\x12\x1d\n" +
 	"\n" +
 	"hard_state\x18\x01 \x01(\fR\thardState\x12\x18\n" +
@@ -763,7 +829,7 @@ func file_consensus_consensus_proto_rawDescGZIP() []byte {
 	return file_consensus_consensus_proto_rawDescData
 }
 
-var file_consensus_consensus_proto_msgTypes = make([]protoimpl.MessageInfo, 10)
+var file_consensus_consensus_proto_msgTypes = make([]protoimpl.MessageInfo, 11)
 var file_consensus_consensus_proto_goTypes = []any{
 	(*Request)(nil),      // 0: howdah.consensus.Request
 	(*Origin)(nil),       // 1: howdah.consensus.Origin
@@ -773,8 +839,9 @@ var file_consensus_consensus_proto_goTypes = []any{
 	(*Result)(nil),       // 5: howdah.consensus.Result
 	(*Session)(nil),      // 6: howdah.consensus.Session
 	(*SnapshotHead)(nil), // 7: howdah.consensus.SnapshotHead
-	(*LogRecord)(nil),    // 8: howdah.consensus.LogRecord
-	(*Envelope)(nil),     // 9: howdah.consensus.Envelope
+	(*Seat)(nil),         // 8: howdah.consensus.Seat
+	(*LogRecord)(nil),    // 9: howdah.consensus.LogRecord
+	(*Envelope)(nil),     // 10: howdah.consensus.Envelope
 }
 var file_consensus_consensus_proto_depIdxs = []int32{
 	1, // 0: howdah.consensus.Request.origin:type_name -> howdah.consensus.Origin
@@ -800,7 +867,7 @@ func file_consensus_consensus_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_consensus_consensus_proto_rawDesc), len(file_consensus_consensus_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   10,
+			NumMessages:   11,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -25,7 +25,7 @@ type election struct {
 
 func (el *election) start(n *Node) {
 	el.heard = n.env.Now().Add(-n.config.Settings.ElectionTimeout)
-	if el.next = n.env.Now(); len(n.config.Masters) > 1 {
+	if el.next = n.env.Now(); len(n.config.Masters.Present()) > 1 {
 		el.next = el.next.Add(el.spread(n))
 	}
 }

@@ -34,15 +34,23 @@ func (n *Node) announce() {
 // and the new one comes as a learner. Raft drops a change while another is pending; the
 // announcement is repeated until it has had its effect.
 func (n *Node) admit(id memberID) {
-	known := slices.Concat(n.members.GetVoters(), n.members.GetLearners())
-	if !n.Leads() || slices.Contains(known, uint64(id)) {
-		return
-	}
-	if i := slices.IndexFunc(known, func(old uint64) bool { return memberID(old).position() == id.position() }); i >= 0 {
-		n.changeMembers(raftpb.ConfChangeRemoveNode, known[i])
-	} else {
+	switch old := n.memberAt(id.position()); {
+	case !n.Leads() || old == id || n.retired>>id.position()&1 != 0:
+	case old != 0:
+		n.changeMembers(raftpb.ConfChangeRemoveNode, uint64(old))
+	default:
 		n.changeMembers(raftpb.ConfChangeAddLearnerNode, uint64(id))
 	}
+}
+
+// memberAt returns the voter or learner at a position, or 0.
+func (n *Node) memberAt(position int) memberID {
+	for _, id := range slices.Concat(n.members.GetVoters(), n.members.GetLearners()) {
+		if memberID(id).position() == position {
+			return memberID(id)
+		}
+	}
+	return 0
 }
 
 // promoteLearners gives a vote to each learner that is keeping up.
@@ -70,7 +78,7 @@ func (n *Node) applyMemberChange(entry *raftpb.Entry) {
 	change := &raftpb.ConfChange{}
 	check(proto.Unmarshal(entry.GetData(), change))
 	n.members = n.raft.ApplyConfChange(change)
-	n.snapshots.wanted = true // raft accepts only a snapshot that names its receiver
+	n.snapshots.wanted, n.snapshots.asked = true, n.applied // raft accepts only a snapshot that names its receiver
 	if change.GetType() == raftpb.ConfChangeAddNode && memberID(change.GetNodeId()) == n.log.member {
 		n.env.Log.Info("is a voting member again")
 		n.env.Probe.Hit(probe.MemberReplaced)

@@ -107,12 +107,12 @@ func Define[Q, R any, PQ rpc.Pointer[Q], PR rpc.Pointer[R]](
 }
 
 // Read turns a function of the replicated state into a linearizable handler.
-func Read[Q, R rpc.Message](read func(request Q) (R, error)) func(*Call, Q) (R, error) {
+func Read[Q, R rpc.Message](read func(user string, request Q) (R, error)) func(*Call, Q) (R, error) {
 	return func(call *Call, request Q) (reply R, err error) {
 		if err := call.Barrier(); err != nil {
 			return reply, err
 		}
-		return read(request)
+		return read(call.User, request)
 	}
 }
 

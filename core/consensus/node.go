@@ -23,6 +23,8 @@ type Config struct {
 	Masters  topology.Masters
 	Self     string
 	Settings *config.Settings
+	// Superuser may operate the group.
+	Superuser string
 }
 
 func (c Config) position() (int, error) {
@@ -56,6 +58,7 @@ type Node struct {
 	raft    *raft.RawNode
 	log     *raftLog
 	members *raftpb.ConfState
+	retired uint64                 // a bit for each position whose master has been removed
 	outbox  []env.Queue[*Envelope] // by position
 	writes  env.Queue[logWrite]
 	work    env.Signal // raft may have something ready
@@ -78,6 +81,7 @@ func New(e *env.Env, server *rpc.Server, config Config, machine Machine) *Node {
 	messagesTo(config.Service).Handle(server, n.receiveMessages)
 	snapshotTo(config.Service).Handle(server, n.receiveSnapshot)
 	locate.Handle(server, n.answerLocate)
+	n.serveOperator()
 	return n
 }
 
@@ -92,7 +96,7 @@ func (n *Node) Run() error {
 	n.spawn("accept", n.server.Serve)
 	n.spawn("raft-log", n.writeLog)
 	for position, peer := range n.config.Masters {
-		if peer.Name != n.config.Self {
+		if peer.Name != n.config.Self && peer.Name != "" {
 			n.spawn("raft-send", func() error { return n.sendMessages(position) })
 		}
 	}

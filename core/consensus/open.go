@@ -56,7 +56,7 @@ func Format(e *env.Env, config Config) error {
 // open loads the log and the snapshot, and starts raft on them. Blocks.
 func (n *Node) open() error {
 	err := n.load()
-	if lost := errors.Is(err, fs.ErrNotExist) || errors.Is(err, status.Corrupt); lost && len(n.config.Masters) > 1 {
+	if lost := errors.Is(err, fs.ErrNotExist) || errors.Is(err, status.Corrupt); lost && len(n.config.Masters.Present()) > 1 {
 		err = n.startAfresh(err)
 	} else if lost {
 		return fmt.Errorf("this master is the only one, so no other can repair it: %w", err)

@@ -18,7 +18,9 @@ func messagesTo(service string) rpc.Conversation[*rpc.Empty] {
 
 func (n *Node) send(m *raftpb.Message) {
 	envelope := &Envelope{From: m.GetFrom(), Message: must(proto.Marshal(m))}
-	if to := memberID(m.GetTo()); m.GetType() == raftpb.MsgSnap {
+	if to := memberID(m.GetTo()); to.position() >= len(n.outbox) {
+		return // a master was added, and this one has yet to be restarted with the news
+	} else if m.GetType() == raftpb.MsgSnap {
 		index := m.GetSnapshot().GetMetadata().GetIndex()
 		n.env.Spawn("raft-snapshot-send", func() { n.sendSnapshot(to, index, envelope) })
 	} else {

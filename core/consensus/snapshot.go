@@ -29,6 +29,9 @@ const (
 type snapshotState struct {
 	commands, bytes int
 	wanted, taking  bool
+	storing         bool       // the log is being rewritten
+	asked           uint64     // the entry at which one was last asked for
+	stored          env.Signal // a snapshot has become the beginning of the log
 }
 
 type takenSnapshot struct {
@@ -38,8 +41,18 @@ type takenSnapshot struct {
 
 func snapshotFile(index uint64) string { return fmt.Sprintf("%s%d", snapshotPrefix, index) }
 
+func (n *Node) freeze() *SnapshotHead {
+	head := n.sessions.freeze()
+	head.Retired = n.retired
+	return head
+}
+
 func encodeSnapshot(head []byte, records [][]byte) []byte {
-	file := appendRecord(preamble(snapshotMagic), 0, head)
+	size := 0
+	for _, record := range records {
+		size += recordHeader + len(record)
+	}
+	file := slices.Grow(appendRecord(preamble(snapshotMagic), 0, head), size)
 	for _, record := range records {
 		file = appendRecord(file, 0, record)
 	}
@@ -66,7 +79,7 @@ func (n *Node) restore(index uint64, file []byte) error {
 	if err := n.machine.Restore(records); err != nil {
 		return fmt.Errorf("%s: %w", snapshotFile(index), err)
 	}
-	n.sessions, n.applied = newSessions(head), index
+	n.sessions, n.retired, n.applied = newSessions(head), head.Retired, index
 	n.snapshots.commands, n.snapshots.bytes = 0, 0
 	return nil
 }
@@ -78,8 +91,8 @@ func (n *Node) maybeSnapshot() {
 	if s.taking || !due || n.applied <= n.log.snapshot().GetIndex() {
 		return
 	}
-	*s = snapshotState{taking: true}
-	taken, head, encode := &takenSnapshot{n.applied, n.members}, n.sessions.freeze(), n.machine.Snapshot()
+	s.commands, s.bytes, s.wanted, s.taking = 0, 0, false, true
+	taken, head, encode := &takenSnapshot{n.applied, n.members}, n.freeze(), n.machine.Snapshot()
 	n.spawn("raft-snapshot", func() error {
 		var file []byte
 		n.env.Compute(time.Millisecond, func() {
@@ -107,11 +120,13 @@ func (n *Node) compact(taken *takenSnapshot) error {
 		if taken.index >= must(n.log.memory.FirstIndex())+kept {
 			check(n.log.memory.Compact(taken.index - kept))
 		}
+		n.snapshots.storing = true
 		if err := n.log.rewrite(); err != nil {
 			return err
 		}
 	}
-	n.snapshots.taking = false
+	n.snapshots.taking, n.snapshots.storing = false, false
+	n.snapshots.stored.Notify()
 	n.maybeSnapshot()
 	return n.env.Disk.Remove(snapshotFile(obsolete))
 }

@@ -29,7 +29,7 @@ func (n *Node) View() View {
 
 // Digest hashes the replicated state. Members that have applied the same entries have the same.
 func (n *Node) Digest() uint64 {
-	digest := xxh3.Hash(rpc.Encode(n.sessions.freeze()))
+	digest := xxh3.Hash(rpc.Encode(n.freeze()))
 	for _, record := range n.machine.Snapshot()() {
 		digest = xxh3.HashSeed(record, digest)
 	}

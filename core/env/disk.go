@@ -26,6 +26,8 @@ type Disk interface {
 	Remove(name string) error
 	// SyncDir makes the directory's entries durable.
 	SyncDir(dir string) error
+	// Space returns the size of the device that a directory is on, and how much of it is free.
+	Space(dir string) (capacity, free int64, err error)
 }
 
 // File is an open file. It stays usable after a rename or removal. Every method but Close blocks.

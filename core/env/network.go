@@ -37,6 +37,9 @@ type Frame struct {
 	Head  []byte
 	// Body holds at most 255 payloads.
 	Body []Payload
+	// File may be set on a stream that is Local. The receiver gets a handle of its own, only for
+	// reading, and must close it.
+	File File
 	// Loose says that the protocol survives this frame being lost or overtaken, as a call or a
 	// reply does. No network does that within a stream, but the simulator may.
 	Loose bool
@@ -77,4 +80,6 @@ type Stream interface {
 	Close()
 	// Caller returns who is at the other end.
 	Caller() Principal
+	// Local reports whether the other end is on this host, and can be sent files.
+	Local() bool
 }

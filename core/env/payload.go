@@ -72,6 +72,22 @@ func (p Payload) Checksums() Payload {
 	return Bytes(sums)
 }
 
+// Intact returns how many bytes come before the first chunk that fails its checksum.
+func (p Payload) Intact(sums Payload) int64 {
+	if p.kind != realBytes && p.Checksums().Equal(sums) {
+		return p.Len()
+	}
+	data, rest := p.Bytes(), sums.Bytes()
+	for len(data) > 0 && len(rest) >= ChecksumBytes {
+		n := min(len(data), ChunkBytes)
+		if CRC(data[:n]) != binary.BigEndian.Uint32(rest) {
+			break
+		}
+		data, rest = data[n:], rest[ChecksumBytes:]
+	}
+	return p.Len() - int64(len(data))
+}
+
 // Equal reports whether two payloads hold the same bytes.
 func (p Payload) Equal(q Payload) bool {
 	if p.Len() != q.Len() {

@@ -42,6 +42,15 @@ func (e *Env) Await(s *Signal, timeout time.Duration, ready func() bool) error {
 	return ErrTimeout
 }
 
+// Wait waits for the next s.Notify. It may return early. Blocks.
+func (e *Env) Wait(s *Signal, timeout time.Duration) error {
+	tests := 0
+	return e.Await(s, timeout, func() bool {
+		tests++
+		return tests > 1
+	})
+}
+
 // Queue hands items from any tasks to a consumer in batches. The zero value is ready for use.
 type Queue[T any] struct {
 	items  []T

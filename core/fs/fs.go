@@ -3,6 +3,7 @@
 package fs
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"io/fs"
@@ -38,19 +39,38 @@ type FileSystem interface {
 	RemoveAll(name string) error
 	// Locate says where a file's bytes are. It returns nothing if every place is as good as another.
 	Locate(name string) ([]Location, error)
+
+	// Append writes to the end of a file that exists, if asked in a block of its own.
+	Append(name string, newBlock bool) (Writer, error)
+	// Truncate shortens a file.
+	Truncate(name string, size int64) error
+	// Concat moves some files onto the end of another in their directory.
+	Concat(name string, sources ...string) error
+	// Change changes attributes.
+	Change(name string, change Change) error
+	// Access fails unless the user may do something.
+	Access(name string, need Access) error
+	Summarize(name string) (Summary, error)
+	Checksum(name string) (Checksum, error)
+	// Space describes the file system that a path is on.
+	Space(name string) (Space, error)
+	// Home returns the user's directory. It does not block.
+	Home() string
 }
 
 // Info describes a file or a directory.
 type Info struct {
 	Path string
 	// ID survives a rename and is never reused. It is 0 where the file system has no such thing.
-	ID           uint64
-	Mode         fs.FileMode
-	Size         int64
-	BlockSize    int64
-	Replication  int
-	Owner, Group string
-	Modified     time.Time
+	ID                 uint64
+	Mode               fs.FileMode
+	Size               int64
+	BlockSize          int64
+	Replication        int
+	Owner, Group       string
+	Modified, Accessed time.Time
+	// Open says that a writer has yet to close it. Size may then be less than a reader gets.
+	Open bool
 }
 
 // Name returns the last part of the path.
@@ -71,23 +91,31 @@ type CreateOptions struct {
 	Overwrite bool
 	// Staged writes under another name. The file takes its own, whole, when it is closed.
 	Staged bool
+	// These take their defaults if they are 0. The umask is taken from the mode.
+	Mode        fs.FileMode
+	Replication int
+	BlockSize   int64
 }
+
+// Permissions returns the mode, or its default.
+func (o CreateOptions) Permissions() fs.FileMode { return cmp.Or(o.Mode, 0o666) }
 
 // Reader reads the bytes that a file had when it was opened.
 type Reader interface {
 	io.ReadSeekCloser
+	io.ReaderAt
 	Info() Info
 	// Expect hints that the caller will read up to this offset and little further.
 	Expect(end int64)
 }
 
-// Writer writes a new file.
+// Writer writes to the end of a file.
 type Writer interface {
 	io.Writer
 	// Close makes the file durable. If it fails, the caller should Abort.
 	Close() error
-	// Abort gives up and tries to remove the file, even in a canceled task. After a Close that
-	// succeeded it does nothing.
+	// Abort gives up and tries to remove the file if it is new, even in a canceled task. After a
+	// Close that succeeded it does nothing.
 	Abort()
 }
 

@@ -4,6 +4,7 @@ package hdfs
 
 import (
 	"fmt"
+	"time"
 
 	"github.com/howdah/howdah/core/consensus"
 	"github.com/howdah/howdah/core/env"
@@ -38,7 +39,16 @@ var (
 	Create = consensus.NewMethod[CreateRequest, FileStatus]("Create", clients)
 	Rename = consensus.NewMethod[RenameRequest, rpc.Empty]("Rename", clients)
 	Delete = consensus.NewMethod[DeleteRequest, rpc.Empty]("Delete", clients)
-	Report = consensus.NewMethod[rpc.Empty, ClusterReport]("Report", clients)
+	Report = consensus.NewMethod[ReportRequest, ClusterReport]("Report", clients)
+
+	Summarize     = consensus.NewMethod[StatRequest, Summary]("Summarize", clients)
+	SetAttributes = consensus.NewMethod[AttributesRequest, rpc.Empty]("SetAttributes", clients)
+	Truncate      = consensus.NewMethod[TruncateRequest, rpc.Empty]("Truncate", clients)
+	Concat        = consensus.NewMethod[ConcatRequest, rpc.Empty]("Concat", clients)
+	// Append gives the caller the lease of a closed file.
+	Append = consensus.NewMethod[LeaseRequest, FileStatus]("Append", clients)
+	// RecoverLease takes a file from its writer. The file is closed soon after.
+	RecoverLease = consensus.NewMethod[LeaseRequest, FileStatus]("RecoverLease", clients)
 
 	// AddBlock finishes the last block, if there is one, and begins another.
 	AddBlock = consensus.NewMethod[WriterRequest, LocatedBlock]("AddBlock", clients)
@@ -48,9 +58,22 @@ var (
 	NewStamp = consensus.NewMethod[WriterRequest, LocatedBlock]("NewStamp", clients)
 	// UpdatePipeline gives the last block the reserved stamp, which its new pipeline has taken.
 	UpdatePipeline = consensus.NewMethod[WriterRequest, rpc.Empty]("UpdatePipeline", clients)
+	// Flushed says that some of the last block has been promised to readers.
+	Flushed = consensus.NewMethod[WriterRequest, rpc.Empty]("Flushed", clients)
+	// Release gives up a lease, so that the NameNode closes the file.
+	Release = consensus.NewMethod[WriterRequest, rpc.Empty]("Release", clients)
 	// Complete finishes the last block, if there is one, and closes the file.
 	Complete   = consensus.NewMethod[WriterRequest, rpc.Empty]("Complete", clients)
 	RenewLease = consensus.NewMethod[rpc.Empty, rpc.Empty]("RenewLease", clients)
+)
+
+// The superuser's calls to the leading NameNode.
+var (
+	SetGroups   = consensus.NewMethod[Membership, rpc.Empty]("SetGroups", env.User)
+	SetSafeMode = consensus.NewMethod[SafeModeRequest, rpc.Empty]("SetSafeMode", env.User)
+	SetService  = consensus.NewMethod[ServiceRequest, rpc.Empty]("SetService", env.User)
+	// Balance plans some moves, unless earlier ones are still under way.
+	Balance = consensus.NewMethod[BalanceRequest, BalanceProgress]("Balance", env.User)
 )
 
 // SendHeartbeat is a DataNode's call to every NameNode, leading or not.
@@ -60,11 +83,29 @@ var SendHeartbeat = rpc.NewMethod[Heartbeat, Orders]("Heartbeat", env.Worker)
 var (
 	ReadBlock  = rpc.NewConversation[ReadRequest](DataNode, "ReadBlock", env.Bulk, env.Anyone)
 	WriteBlock = rpc.NewConversation[WriteRequest](DataNode, "WriteBlock", env.Bulk, env.Anyone)
-	// Seal answers with the replica as it then is.
-	Seal = rpc.NewMethod[SealRequest, Block]("Seal", env.Master)
+	// GetPiece and PutBlock move up to SmallBytes without the cost of a stream.
+	GetPiece = rpc.NewMethod[ReadRequest, Piece]("GetPiece", env.Anyone)
+	PutBlock = rpc.NewMethod[PutRequest, rpc.Empty]("PutBlock", env.Anyone)
+	// Visible says how much of a block under construction can be read.
+	Visible = rpc.NewMethod[ReadRequest, Holding]("Visible", env.Anyone)
+	// Checksum hashes a block's checksums.
+	Checksum = rpc.NewMethod[ReadRequest, Digest]("Checksum", env.Anyone)
+	Seal     = rpc.NewMethod[SealRequest, Holding]("Seal", env.Master)
+	Clone    = rpc.NewMethod[CloneRequest, rpc.Empty]("Clone", env.Master)
 	// Verify reads a whole finished replica, and succeeds if it is intact and will be kept.
-	Verify = rpc.NewMethod[LocatedBlock, rpc.Empty]("Verify", env.Worker)
+	Verify = rpc.NewMethod[ReadRequest, rpc.Empty]("Verify", env.Worker)
 )
+
+// SmallBytes is the most of a block that travels in a call.
+const SmallBytes = 64 << 10
+
+// slowestDisk is the rate, in bytes a second, that a DataNode is given to go through a replica.
+const slowestDisk = 4 * env.MiB
+
+// DiskTimeout is how long to wait for a call that makes a DataNode go through so many bytes.
+func DiskTimeout(dataTimeout time.Duration, bytes int64) time.Duration {
+	return dataTimeout + env.Cost(bytes, slowestDisk)
+}
 
 // BlockID returns the block's id.
 func (b *Block) BlockID() BlockID { return BlockID(b.GetId()) }

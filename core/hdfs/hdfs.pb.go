@@ -21,6 +21,55 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
+type Service int32
+
+const (
+	Service_IN_SERVICE      Service = 0
+	Service_DECOMMISSIONING Service = 1
+	Service_DECOMMISSIONED  Service = 2
+)
+
+// Enum value maps for Service.
+var (
+	Service_name = map[int32]string{
+		0: "IN_SERVICE",
+		1: "DECOMMISSIONING",
+		2: "DECOMMISSIONED",
+	}
+	Service_value = map[string]int32{
+		"IN_SERVICE":      0,
+		"DECOMMISSIONING": 1,
+		"DECOMMISSIONED":  2,
+	}
+)
+
+func (x Service) Enum() *Service {
+	p := new(Service)
+	*p = x
+	return p
+}
+
+func (x Service) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (Service) Descriptor() protoreflect.EnumDescriptor {
+	return file_hdfs_hdfs_proto_enumTypes[0].Descriptor()
+}
+
+func (Service) Type() protoreflect.EnumType {
+	return &file_hdfs_hdfs_proto_enumTypes[0]
+}
+
+func (x Service) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use Service.Descriptor instead.
+func (Service) EnumDescriptor() ([]byte, []int) {
+	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{0}
+}
+
 type ReplicaState int32
 
 const (
@@ -57,11 +106,11 @@ func (x ReplicaState) String() string {
 }
 
 func (ReplicaState) Descriptor() protoreflect.EnumDescriptor {
-	return file_hdfs_hdfs_proto_enumTypes[0].Descriptor()
+	return file_hdfs_hdfs_proto_enumTypes[1].Descriptor()
 }
 
 func (ReplicaState) Type() protoreflect.EnumType {
-	return &file_hdfs_hdfs_proto_enumTypes[0]
+	return &file_hdfs_hdfs_proto_enumTypes[1]
 }
 
 func (x ReplicaState) Number() protoreflect.EnumNumber {
@@ -70,7 +119,7 @@ func (x ReplicaState) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use ReplicaState.Descriptor instead.
 func (ReplicaState) EnumDescriptor() ([]byte, []int) {
-	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{0}
+	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{1}
 }
 
 type Block struct {
@@ -199,8 +248,13 @@ type LocatedBlock struct {
 	Block  *Block                 `protobuf:"bytes,1,opt,name=block,proto3" json:"block,omitempty"`
 	Offset int64                  `protobuf:"varint,2,opt,name=offset,proto3" json:"offset,omitempty"`
 	// Best first for a reader, and in pipeline order for a writer.
-	Hosts         []*Host `protobuf:"bytes,3,rep,name=hosts,proto3" json:"hosts,omitempty"`
-	Token         []byte  `protobuf:"bytes,4,opt,name=token,proto3" json:"token,omitempty"`
+	Hosts []*Host `protobuf:"bytes,3,rep,name=hosts,proto3" json:"hosts,omitempty"`
+	Token []byte  `protobuf:"bytes,4,opt,name=token,proto3" json:"token,omitempty"`
+	// Of the hosts: how many have a replica that counts, and how many, at the end, a damaged one.
+	Good    uint32 `protobuf:"varint,5,opt,name=good,proto3" json:"good,omitempty"`
+	Corrupt uint32 `protobuf:"varint,6,opt,name=corrupt,proto3" json:"corrupt,omitempty"`
+	// Its writer has flushed past its length. The hosts know how far.
+	Growing       bool `protobuf:"varint,7,opt,name=growing,proto3" json:"growing,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -263,6 +317,27 @@ func (x *LocatedBlock) GetToken() []byte {
 	return nil
 }
 
+func (x *LocatedBlock) GetGood() uint32 {
+	if x != nil {
+		return x.Good
+	}
+	return 0
+}
+
+func (x *LocatedBlock) GetCorrupt() uint32 {
+	if x != nil {
+		return x.Corrupt
+	}
+	return 0
+}
+
+func (x *LocatedBlock) GetGrowing() bool {
+	if x != nil {
+		return x.Growing
+	}
+	return false
+}
+
 type FileStatus struct {
 	state          protoimpl.MessageState `protogen:"open.v1"`
 	Id             uint64                 `protobuf:"varint,1,opt,name=id,proto3" json:"id,omitempty"`
@@ -276,9 +351,11 @@ type FileStatus struct {
 	Mode           uint32                 `protobuf:"varint,9,opt,name=mode,proto3" json:"mode,omitempty"`
 	ModifiedMillis int64                  `protobuf:"varint,10,opt,name=modified_millis,json=modifiedMillis,proto3" json:"modified_millis,omitempty"`
 	// A writer has yet to close it.
-	Open          bool `protobuf:"varint,11,opt,name=open,proto3" json:"open,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Open           bool  `protobuf:"varint,11,opt,name=open,proto3" json:"open,omitempty"`
+	AccessedMillis int64 `protobuf:"varint,12,opt,name=accessed_millis,json=accessedMillis,proto3" json:"accessed_millis,omitempty"`
+	Children       int64 `protobuf:"varint,13,opt,name=children,proto3" json:"children,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *FileStatus) Reset() {
@@ -388,9 +465,25 @@ func (x *FileStatus) GetOpen() bool {
 	return false
 }
 
+func (x *FileStatus) GetAccessedMillis() int64 {
+	if x != nil {
+		return x.AccessedMillis
+	}
+	return 0
+}
+
+func (x *FileStatus) GetChildren() int64 {
+	if x != nil {
+		return x.Children
+	}
+	return 0
+}
+
 type StatRequest struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Path          string                 `protobuf:"bytes,1,opt,name=path,proto3" json:"path,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Path  string                 `protobuf:"bytes,1,opt,name=path,proto3" json:"path,omitempty"`
+	// Permission bits that the caller must have: 4 to read, 2 to write, 1 to enter.
+	Access        uint32 `protobuf:"varint,2,opt,name=access,proto3" json:"access,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -432,10 +525,18 @@ func (x *StatRequest) GetPath() string {
 	return ""
 }
 
+func (x *StatRequest) GetAccess() uint32 {
+	if x != nil {
+		return x.Access
+	}
+	return 0
+}
+
 type MkdirRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Path          string                 `protobuf:"bytes,1,opt,name=path,proto3" json:"path,omitempty"`
 	Parents       bool                   `protobuf:"varint,2,opt,name=parents,proto3" json:"parents,omitempty"`
+	Mode          uint32                 `protobuf:"varint,3,opt,name=mode,proto3" json:"mode,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -484,12 +585,20 @@ func (x *MkdirRequest) GetParents() bool {
 	return false
 }
 
+func (x *MkdirRequest) GetMode() uint32 {
+	if x != nil {
+		return x.Mode
+	}
+	return 0
+}
+
 type CreateRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Path          string                 `protobuf:"bytes,1,opt,name=path,proto3" json:"path,omitempty"`
 	Overwrite     bool                   `protobuf:"varint,2,opt,name=overwrite,proto3" json:"overwrite,omitempty"`
 	Replication   uint32                 `protobuf:"varint,3,opt,name=replication,proto3" json:"replication,omitempty"`
 	BlockSize     int64                  `protobuf:"varint,4,opt,name=block_size,json=blockSize,proto3" json:"block_size,omitempty"`
+	Mode          uint32                 `protobuf:"varint,5,opt,name=mode,proto3" json:"mode,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -552,6 +661,359 @@ func (x *CreateRequest) GetBlockSize() int64 {
 	return 0
 }
 
+func (x *CreateRequest) GetMode() uint32 {
+	if x != nil {
+		return x.Mode
+	}
+	return 0
+}
+
+// LeaseRequest names a file to append to, or to take from its writer.
+type LeaseRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Path          string                 `protobuf:"bytes,1,opt,name=path,proto3" json:"path,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *LeaseRequest) Reset() {
+	*x = LeaseRequest{}
+	mi := &file_hdfs_hdfs_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *LeaseRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*LeaseRequest) ProtoMessage() {}
+
+func (x *LeaseRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_hdfs_hdfs_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use LeaseRequest.ProtoReflect.Descriptor instead.
+func (*LeaseRequest) Descriptor() ([]byte, []int) {
+	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *LeaseRequest) GetPath() string {
+	if x != nil {
+		return x.Path
+	}
+	return ""
+}
+
+type TruncateRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Path          string                 `protobuf:"bytes,1,opt,name=path,proto3" json:"path,omitempty"`
+	Length        int64                  `protobuf:"varint,2,opt,name=length,proto3" json:"length,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *TruncateRequest) Reset() {
+	*x = TruncateRequest{}
+	mi := &file_hdfs_hdfs_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *TruncateRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*TruncateRequest) ProtoMessage() {}
+
+func (x *TruncateRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_hdfs_hdfs_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use TruncateRequest.ProtoReflect.Descriptor instead.
+func (*TruncateRequest) Descriptor() ([]byte, []int) {
+	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *TruncateRequest) GetPath() string {
+	if x != nil {
+		return x.Path
+	}
+	return ""
+}
+
+func (x *TruncateRequest) GetLength() int64 {
+	if x != nil {
+		return x.Length
+	}
+	return 0
+}
+
+type ConcatRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Path          string                 `protobuf:"bytes,1,opt,name=path,proto3" json:"path,omitempty"`
+	Sources       []string               `protobuf:"bytes,2,rep,name=sources,proto3" json:"sources,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ConcatRequest) Reset() {
+	*x = ConcatRequest{}
+	mi := &file_hdfs_hdfs_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ConcatRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ConcatRequest) ProtoMessage() {}
+
+func (x *ConcatRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_hdfs_hdfs_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ConcatRequest.ProtoReflect.Descriptor instead.
+func (*ConcatRequest) Descriptor() ([]byte, []int) {
+	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *ConcatRequest) GetPath() string {
+	if x != nil {
+		return x.Path
+	}
+	return ""
+}
+
+func (x *ConcatRequest) GetSources() []string {
+	if x != nil {
+		return x.Sources
+	}
+	return nil
+}
+
+// AttributesRequest changes the fields that are set, all or none.
+type AttributesRequest struct {
+	state          protoimpl.MessageState `protogen:"open.v1"`
+	Path           string                 `protobuf:"bytes,1,opt,name=path,proto3" json:"path,omitempty"`
+	Mode           *uint32                `protobuf:"varint,2,opt,name=mode,proto3,oneof" json:"mode,omitempty"`
+	Owner          string                 `protobuf:"bytes,3,opt,name=owner,proto3" json:"owner,omitempty"`
+	Group          string                 `protobuf:"bytes,4,opt,name=group,proto3" json:"group,omitempty"`
+	ModifiedMillis *int64                 `protobuf:"varint,5,opt,name=modified_millis,json=modifiedMillis,proto3,oneof" json:"modified_millis,omitempty"`
+	AccessedMillis *int64                 `protobuf:"varint,6,opt,name=accessed_millis,json=accessedMillis,proto3,oneof" json:"accessed_millis,omitempty"`
+	Replication    *uint32                `protobuf:"varint,7,opt,name=replication,proto3,oneof" json:"replication,omitempty"`
+	// -1 clears a quota.
+	NameQuota     *int64 `protobuf:"varint,8,opt,name=name_quota,json=nameQuota,proto3,oneof" json:"name_quota,omitempty"`
+	SpaceQuota    *int64 `protobuf:"varint,9,opt,name=space_quota,json=spaceQuota,proto3,oneof" json:"space_quota,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *AttributesRequest) Reset() {
+	*x = AttributesRequest{}
+	mi := &file_hdfs_hdfs_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *AttributesRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*AttributesRequest) ProtoMessage() {}
+
+func (x *AttributesRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_hdfs_hdfs_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use AttributesRequest.ProtoReflect.Descriptor instead.
+func (*AttributesRequest) Descriptor() ([]byte, []int) {
+	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *AttributesRequest) GetPath() string {
+	if x != nil {
+		return x.Path
+	}
+	return ""
+}
+
+func (x *AttributesRequest) GetMode() uint32 {
+	if x != nil && x.Mode != nil {
+		return *x.Mode
+	}
+	return 0
+}
+
+func (x *AttributesRequest) GetOwner() string {
+	if x != nil {
+		return x.Owner
+	}
+	return ""
+}
+
+func (x *AttributesRequest) GetGroup() string {
+	if x != nil {
+		return x.Group
+	}
+	return ""
+}
+
+func (x *AttributesRequest) GetModifiedMillis() int64 {
+	if x != nil && x.ModifiedMillis != nil {
+		return *x.ModifiedMillis
+	}
+	return 0
+}
+
+func (x *AttributesRequest) GetAccessedMillis() int64 {
+	if x != nil && x.AccessedMillis != nil {
+		return *x.AccessedMillis
+	}
+	return 0
+}
+
+func (x *AttributesRequest) GetReplication() uint32 {
+	if x != nil && x.Replication != nil {
+		return *x.Replication
+	}
+	return 0
+}
+
+func (x *AttributesRequest) GetNameQuota() int64 {
+	if x != nil && x.NameQuota != nil {
+		return *x.NameQuota
+	}
+	return 0
+}
+
+func (x *AttributesRequest) GetSpaceQuota() int64 {
+	if x != nil && x.SpaceQuota != nil {
+		return *x.SpaceQuota
+	}
+	return 0
+}
+
+// Summary covers a file, or a directory and all that is under it.
+type Summary struct {
+	state       protoimpl.MessageState `protogen:"open.v1"`
+	Directories int64                  `protobuf:"varint,1,opt,name=directories,proto3" json:"directories,omitempty"`
+	Files       int64                  `protobuf:"varint,2,opt,name=files,proto3" json:"files,omitempty"`
+	Length      int64                  `protobuf:"varint,3,opt,name=length,proto3" json:"length,omitempty"`
+	// With replicas. A block under construction counts as full.
+	Space int64 `protobuf:"varint,4,opt,name=space,proto3" json:"space,omitempty"`
+	// -1 if there is none.
+	NameQuota     int64 `protobuf:"varint,5,opt,name=name_quota,json=nameQuota,proto3" json:"name_quota,omitempty"`
+	SpaceQuota    int64 `protobuf:"varint,6,opt,name=space_quota,json=spaceQuota,proto3" json:"space_quota,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Summary) Reset() {
+	*x = Summary{}
+	mi := &file_hdfs_hdfs_proto_msgTypes[11]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Summary) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Summary) ProtoMessage() {}
+
+func (x *Summary) ProtoReflect() protoreflect.Message {
+	mi := &file_hdfs_hdfs_proto_msgTypes[11]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Summary.ProtoReflect.Descriptor instead.
+func (*Summary) Descriptor() ([]byte, []int) {
+	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{11}
+}
+
+func (x *Summary) GetDirectories() int64 {
+	if x != nil {
+		return x.Directories
+	}
+	return 0
+}
+
+func (x *Summary) GetFiles() int64 {
+	if x != nil {
+		return x.Files
+	}
+	return 0
+}
+
+func (x *Summary) GetLength() int64 {
+	if x != nil {
+		return x.Length
+	}
+	return 0
+}
+
+func (x *Summary) GetSpace() int64 {
+	if x != nil {
+		return x.Space
+	}
+	return 0
+}
+
+func (x *Summary) GetNameQuota() int64 {
+	if x != nil {
+		return x.NameQuota
+	}
+	return 0
+}
+
+func (x *Summary) GetSpaceQuota() int64 {
+	if x != nil {
+		return x.SpaceQuota
+	}
+	return 0
+}
+
 type RenameRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	From  string                 `protobuf:"bytes,1,opt,name=from,proto3" json:"from,omitempty"`
@@ -566,7 +1028,7 @@ type RenameRequest struct {
 
 func (x *RenameRequest) Reset() {
 	*x = RenameRequest{}
-	mi := &file_hdfs_hdfs_proto_msgTypes[7]
+	mi := &file_hdfs_hdfs_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -578,7 +1040,7 @@ func (x *RenameRequest) String() string {
 func (*RenameRequest) ProtoMessage() {}
 
 func (x *RenameRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_hdfs_hdfs_proto_msgTypes[7]
+	mi := &file_hdfs_hdfs_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -591,7 +1053,7 @@ func (x *RenameRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RenameRequest.ProtoReflect.Descriptor instead.
 func (*RenameRequest) Descriptor() ([]byte, []int) {
-	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{7}
+	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *RenameRequest) GetFrom() string {
@@ -633,7 +1095,7 @@ type DeleteRequest struct {
 
 func (x *DeleteRequest) Reset() {
 	*x = DeleteRequest{}
-	mi := &file_hdfs_hdfs_proto_msgTypes[8]
+	mi := &file_hdfs_hdfs_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -645,7 +1107,7 @@ func (x *DeleteRequest) String() string {
 func (*DeleteRequest) ProtoMessage() {}
 
 func (x *DeleteRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_hdfs_hdfs_proto_msgTypes[8]
+	mi := &file_hdfs_hdfs_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -658,7 +1120,7 @@ func (x *DeleteRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteRequest.ProtoReflect.Descriptor instead.
 func (*DeleteRequest) Descriptor() ([]byte, []int) {
-	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{8}
+	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *DeleteRequest) GetPath() string {
@@ -686,13 +1148,14 @@ type ListRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Path          string                 `protobuf:"bytes,1,opt,name=path,proto3" json:"path,omitempty"`
 	After         string                 `protobuf:"bytes,2,opt,name=after,proto3" json:"after,omitempty"`
+	Locations     bool                   `protobuf:"varint,3,opt,name=locations,proto3" json:"locations,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *ListRequest) Reset() {
 	*x = ListRequest{}
-	mi := &file_hdfs_hdfs_proto_msgTypes[9]
+	mi := &file_hdfs_hdfs_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -704,7 +1167,7 @@ func (x *ListRequest) String() string {
 func (*ListRequest) ProtoMessage() {}
 
 func (x *ListRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_hdfs_hdfs_proto_msgTypes[9]
+	mi := &file_hdfs_hdfs_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -717,7 +1180,7 @@ func (x *ListRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListRequest.ProtoReflect.Descriptor instead.
 func (*ListRequest) Descriptor() ([]byte, []int) {
-	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{9}
+	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *ListRequest) GetPath() string {
@@ -734,17 +1197,26 @@ func (x *ListRequest) GetAfter() string {
 	return ""
 }
 
+func (x *ListRequest) GetLocations() bool {
+	if x != nil {
+		return x.Locations
+	}
+	return false
+}
+
 type Listing struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Entries       []*FileStatus          `protobuf:"bytes,1,rep,name=entries,proto3" json:"entries,omitempty"`
-	More          bool                   `protobuf:"varint,2,opt,name=more,proto3" json:"more,omitempty"`
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Entries []*FileStatus          `protobuf:"bytes,1,rep,name=entries,proto3" json:"entries,omitempty"`
+	More    bool                   `protobuf:"varint,2,opt,name=more,proto3" json:"more,omitempty"`
+	// If locations were asked for: each entry's first page of blocks, without tokens.
+	Located       []*LocatedFile `protobuf:"bytes,3,rep,name=located,proto3" json:"located,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Listing) Reset() {
 	*x = Listing{}
-	mi := &file_hdfs_hdfs_proto_msgTypes[10]
+	mi := &file_hdfs_hdfs_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -756,7 +1228,7 @@ func (x *Listing) String() string {
 func (*Listing) ProtoMessage() {}
 
 func (x *Listing) ProtoReflect() protoreflect.Message {
-	mi := &file_hdfs_hdfs_proto_msgTypes[10]
+	mi := &file_hdfs_hdfs_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -769,7 +1241,7 @@ func (x *Listing) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Listing.ProtoReflect.Descriptor instead.
 func (*Listing) Descriptor() ([]byte, []int) {
-	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{10}
+	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *Listing) GetEntries() []*FileStatus {
@@ -786,6 +1258,13 @@ func (x *Listing) GetMore() bool {
 	return false
 }
 
+func (x *Listing) GetLocated() []*LocatedFile {
+	if x != nil {
+		return x.Located
+	}
+	return nil
+}
+
 type LocateRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The id, if set, is used in place of the path.
@@ -799,7 +1278,7 @@ type LocateRequest struct {
 
 func (x *LocateRequest) Reset() {
 	*x = LocateRequest{}
-	mi := &file_hdfs_hdfs_proto_msgTypes[11]
+	mi := &file_hdfs_hdfs_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -811,7 +1290,7 @@ func (x *LocateRequest) String() string {
 func (*LocateRequest) ProtoMessage() {}
 
 func (x *LocateRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_hdfs_hdfs_proto_msgTypes[11]
+	mi := &file_hdfs_hdfs_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -824,7 +1303,7 @@ func (x *LocateRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LocateRequest.ProtoReflect.Descriptor instead.
 func (*LocateRequest) Descriptor() ([]byte, []int) {
-	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{11}
+	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *LocateRequest) GetPath() string {
@@ -855,7 +1334,7 @@ func (x *LocateRequest) GetNear() *Host {
 	return nil
 }
 
-// LocatedFile holds one page of a file's finished blocks.
+// LocatedFile holds one page of a file's blocks.
 type LocatedFile struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Status        *FileStatus            `protobuf:"bytes,1,opt,name=status,proto3" json:"status,omitempty"`
@@ -866,7 +1345,7 @@ type LocatedFile struct {
 
 func (x *LocatedFile) Reset() {
 	*x = LocatedFile{}
-	mi := &file_hdfs_hdfs_proto_msgTypes[12]
+	mi := &file_hdfs_hdfs_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -878,7 +1357,7 @@ func (x *LocatedFile) String() string {
 func (*LocatedFile) ProtoMessage() {}
 
 func (x *LocatedFile) ProtoReflect() protoreflect.Message {
-	mi := &file_hdfs_hdfs_proto_msgTypes[12]
+	mi := &file_hdfs_hdfs_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -891,7 +1370,7 @@ func (x *LocatedFile) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LocatedFile.ProtoReflect.Descriptor instead.
 func (*LocatedFile) Descriptor() ([]byte, []int) {
-	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{12}
+	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *LocatedFile) GetStatus() *FileStatus {
@@ -917,15 +1396,17 @@ type WriterRequest struct {
 	// The new pipeline. For AddBlock the leader fills it in.
 	Pipeline []*Host `protobuf:"bytes,3,rep,name=pipeline,proto3" json:"pipeline,omitempty"`
 	// For AddBlock: where the writer is, and the nodes that have just failed it.
-	Near          *Host    `protobuf:"bytes,4,opt,name=near,proto3" json:"near,omitempty"`
-	Avoid         []string `protobuf:"bytes,5,rep,name=avoid,proto3" json:"avoid,omitempty"`
+	Near  *Host    `protobuf:"bytes,4,opt,name=near,proto3" json:"near,omitempty"`
+	Avoid []string `protobuf:"bytes,5,rep,name=avoid,proto3" json:"avoid,omitempty"`
+	// For AddBlock: go on in the file's last block, if that is wise. The leader then sets last.
+	Extend        bool `protobuf:"varint,6,opt,name=extend,proto3" json:"extend,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *WriterRequest) Reset() {
 	*x = WriterRequest{}
-	mi := &file_hdfs_hdfs_proto_msgTypes[13]
+	mi := &file_hdfs_hdfs_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -937,7 +1418,7 @@ func (x *WriterRequest) String() string {
 func (*WriterRequest) ProtoMessage() {}
 
 func (x *WriterRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_hdfs_hdfs_proto_msgTypes[13]
+	mi := &file_hdfs_hdfs_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -950,7 +1431,7 @@ func (x *WriterRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WriterRequest.ProtoReflect.Descriptor instead.
 func (*WriterRequest) Descriptor() ([]byte, []int) {
-	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{13}
+	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *WriterRequest) GetFile() uint64 {
@@ -988,21 +1469,462 @@ func (x *WriterRequest) GetAvoid() []string {
 	return nil
 }
 
+func (x *WriterRequest) GetExtend() bool {
+	if x != nil {
+		return x.Extend
+	}
+	return false
+}
+
+type Membership struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	User          string                 `protobuf:"bytes,1,opt,name=user,proto3" json:"user,omitempty"`
+	Groups        []string               `protobuf:"bytes,2,rep,name=groups,proto3" json:"groups,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Membership) Reset() {
+	*x = Membership{}
+	mi := &file_hdfs_hdfs_proto_msgTypes[19]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Membership) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Membership) ProtoMessage() {}
+
+func (x *Membership) ProtoReflect() protoreflect.Message {
+	mi := &file_hdfs_hdfs_proto_msgTypes[19]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Membership.ProtoReflect.Descriptor instead.
+func (*Membership) Descriptor() ([]byte, []int) {
+	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{19}
+}
+
+func (x *Membership) GetUser() string {
+	if x != nil {
+		return x.User
+	}
+	return ""
+}
+
+func (x *Membership) GetGroups() []string {
+	if x != nil {
+		return x.Groups
+	}
+	return nil
+}
+
+type SafeModeRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Enter         bool                   `protobuf:"varint,1,opt,name=enter,proto3" json:"enter,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SafeModeRequest) Reset() {
+	*x = SafeModeRequest{}
+	mi := &file_hdfs_hdfs_proto_msgTypes[20]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SafeModeRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SafeModeRequest) ProtoMessage() {}
+
+func (x *SafeModeRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_hdfs_hdfs_proto_msgTypes[20]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SafeModeRequest.ProtoReflect.Descriptor instead.
+func (*SafeModeRequest) Descriptor() ([]byte, []int) {
+	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{20}
+}
+
+func (x *SafeModeRequest) GetEnter() bool {
+	if x != nil {
+		return x.Enter
+	}
+	return false
+}
+
+type ServiceRequest struct {
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Nodes   []string               `protobuf:"bytes,1,rep,name=nodes,proto3" json:"nodes,omitempty"`
+	Service Service                `protobuf:"varint,2,opt,name=service,proto3,enum=howdah.hdfs.Service" json:"service,omitempty"`
+	// Every other node goes back into service.
+	Only          bool `protobuf:"varint,3,opt,name=only,proto3" json:"only,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ServiceRequest) Reset() {
+	*x = ServiceRequest{}
+	mi := &file_hdfs_hdfs_proto_msgTypes[21]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ServiceRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ServiceRequest) ProtoMessage() {}
+
+func (x *ServiceRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_hdfs_hdfs_proto_msgTypes[21]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ServiceRequest.ProtoReflect.Descriptor instead.
+func (*ServiceRequest) Descriptor() ([]byte, []int) {
+	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{21}
+}
+
+func (x *ServiceRequest) GetNodes() []string {
+	if x != nil {
+		return x.Nodes
+	}
+	return nil
+}
+
+func (x *ServiceRequest) GetService() Service {
+	if x != nil {
+		return x.Service
+	}
+	return Service_IN_SERVICE
+}
+
+func (x *ServiceRequest) GetOnly() bool {
+	if x != nil {
+		return x.Only
+	}
+	return false
+}
+
+type BalanceRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// How far a node may be from its fair share, in millionths of its capacity.
+	Threshold     int64 `protobuf:"varint,1,opt,name=threshold,proto3" json:"threshold,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *BalanceRequest) Reset() {
+	*x = BalanceRequest{}
+	mi := &file_hdfs_hdfs_proto_msgTypes[22]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *BalanceRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*BalanceRequest) ProtoMessage() {}
+
+func (x *BalanceRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_hdfs_hdfs_proto_msgTypes[22]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use BalanceRequest.ProtoReflect.Descriptor instead.
+func (*BalanceRequest) Descriptor() ([]byte, []int) {
+	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{22}
+}
+
+func (x *BalanceRequest) GetThreshold() int64 {
+	if x != nil {
+		return x.Threshold
+	}
+	return 0
+}
+
+type BalanceProgress struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Bytes by which the nodes are past the threshold, and bytes on their way.
+	Left   int64 `protobuf:"varint,1,opt,name=left,proto3" json:"left,omitempty"`
+	Moving int64 `protobuf:"varint,2,opt,name=moving,proto3" json:"moving,omitempty"`
+	// Every block has been considered, and none can be moved.
+	Stuck         bool `protobuf:"varint,3,opt,name=stuck,proto3" json:"stuck,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *BalanceProgress) Reset() {
+	*x = BalanceProgress{}
+	mi := &file_hdfs_hdfs_proto_msgTypes[23]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *BalanceProgress) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*BalanceProgress) ProtoMessage() {}
+
+func (x *BalanceProgress) ProtoReflect() protoreflect.Message {
+	mi := &file_hdfs_hdfs_proto_msgTypes[23]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use BalanceProgress.ProtoReflect.Descriptor instead.
+func (*BalanceProgress) Descriptor() ([]byte, []int) {
+	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{23}
+}
+
+func (x *BalanceProgress) GetLeft() int64 {
+	if x != nil {
+		return x.Left
+	}
+	return 0
+}
+
+func (x *BalanceProgress) GetMoving() int64 {
+	if x != nil {
+		return x.Moving
+	}
+	return 0
+}
+
+func (x *BalanceProgress) GetStuck() bool {
+	if x != nil {
+		return x.Stuck
+	}
+	return false
+}
+
+type ReportRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Nodes bool                   `protobuf:"varint,1,opt,name=nodes,proto3" json:"nodes,omitempty"`
+	// Count the blocks that are not well, which takes a look at each.
+	Blocks        bool `protobuf:"varint,2,opt,name=blocks,proto3" json:"blocks,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ReportRequest) Reset() {
+	*x = ReportRequest{}
+	mi := &file_hdfs_hdfs_proto_msgTypes[24]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ReportRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ReportRequest) ProtoMessage() {}
+
+func (x *ReportRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_hdfs_hdfs_proto_msgTypes[24]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ReportRequest.ProtoReflect.Descriptor instead.
+func (*ReportRequest) Descriptor() ([]byte, []int) {
+	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{24}
+}
+
+func (x *ReportRequest) GetNodes() bool {
+	if x != nil {
+		return x.Nodes
+	}
+	return false
+}
+
+func (x *ReportRequest) GetBlocks() bool {
+	if x != nil {
+		return x.Blocks
+	}
+	return false
+}
+
+type NodeReport struct {
+	state       protoimpl.MessageState `protogen:"open.v1"`
+	Host        *Host                  `protobuf:"bytes,1,opt,name=host,proto3" json:"host,omitempty"`
+	Service     Service                `protobuf:"varint,2,opt,name=service,proto3,enum=howdah.hdfs.Service" json:"service,omitempty"`
+	Dead        bool                   `protobuf:"varint,3,opt,name=dead,proto3" json:"dead,omitempty"`
+	Capacity    int64                  `protobuf:"varint,4,opt,name=capacity,proto3" json:"capacity,omitempty"`
+	Used        int64                  `protobuf:"varint,5,opt,name=used,proto3" json:"used,omitempty"`
+	Remaining   int64                  `protobuf:"varint,6,opt,name=remaining,proto3" json:"remaining,omitempty"`
+	Blocks      int64                  `protobuf:"varint,7,opt,name=blocks,proto3" json:"blocks,omitempty"`
+	FailedDisks uint32                 `protobuf:"varint,8,opt,name=failed_disks,json=failedDisks,proto3" json:"failed_disks,omitempty"`
+	// 0 if the leader has not heard from it.
+	HeardMillis   int64 `protobuf:"varint,9,opt,name=heard_millis,json=heardMillis,proto3" json:"heard_millis,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *NodeReport) Reset() {
+	*x = NodeReport{}
+	mi := &file_hdfs_hdfs_proto_msgTypes[25]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *NodeReport) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*NodeReport) ProtoMessage() {}
+
+func (x *NodeReport) ProtoReflect() protoreflect.Message {
+	mi := &file_hdfs_hdfs_proto_msgTypes[25]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use NodeReport.ProtoReflect.Descriptor instead.
+func (*NodeReport) Descriptor() ([]byte, []int) {
+	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{25}
+}
+
+func (x *NodeReport) GetHost() *Host {
+	if x != nil {
+		return x.Host
+	}
+	return nil
+}
+
+func (x *NodeReport) GetService() Service {
+	if x != nil {
+		return x.Service
+	}
+	return Service_IN_SERVICE
+}
+
+func (x *NodeReport) GetDead() bool {
+	if x != nil {
+		return x.Dead
+	}
+	return false
+}
+
+func (x *NodeReport) GetCapacity() int64 {
+	if x != nil {
+		return x.Capacity
+	}
+	return 0
+}
+
+func (x *NodeReport) GetUsed() int64 {
+	if x != nil {
+		return x.Used
+	}
+	return 0
+}
+
+func (x *NodeReport) GetRemaining() int64 {
+	if x != nil {
+		return x.Remaining
+	}
+	return 0
+}
+
+func (x *NodeReport) GetBlocks() int64 {
+	if x != nil {
+		return x.Blocks
+	}
+	return 0
+}
+
+func (x *NodeReport) GetFailedDisks() uint32 {
+	if x != nil {
+		return x.FailedDisks
+	}
+	return 0
+}
+
+func (x *NodeReport) GetHeardMillis() int64 {
+	if x != nil {
+		return x.HeardMillis
+	}
+	return 0
+}
+
 type ClusterReport struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The cluster's settings that differ from the defaults, as key=value.
 	Settings []string `protobuf:"bytes,1,rep,name=settings,proto3" json:"settings,omitempty"`
 	Leader   string   `protobuf:"bytes,2,opt,name=leader,proto3" json:"leader,omitempty"`
 	// The DataNodes that are registered and have been heard from lately.
-	Live          []string `protobuf:"bytes,3,rep,name=live,proto3" json:"live,omitempty"`
-	SafeMode      bool     `protobuf:"varint,4,opt,name=safe_mode,json=safeMode,proto3" json:"safe_mode,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Live []string `protobuf:"bytes,3,rep,name=live,proto3" json:"live,omitempty"`
+	// The leader still waits for some DataNode's first report.
+	Starting bool `protobuf:"varint,4,opt,name=starting,proto3" json:"starting,omitempty"`
+	// An operator has turned safe mode on.
+	SafeMode        bool          `protobuf:"varint,5,opt,name=safe_mode,json=safeMode,proto3" json:"safe_mode,omitempty"`
+	Nodes           []*NodeReport `protobuf:"bytes,6,rep,name=nodes,proto3" json:"nodes,omitempty"`
+	UnderReplicated int64         `protobuf:"varint,7,opt,name=under_replicated,json=underReplicated,proto3" json:"under_replicated,omitempty"`
+	Corrupt         int64         `protobuf:"varint,8,opt,name=corrupt,proto3" json:"corrupt,omitempty"`
+	Missing         int64         `protobuf:"varint,9,opt,name=missing,proto3" json:"missing,omitempty"`
+	Superuser       string        `protobuf:"bytes,10,opt,name=superuser,proto3" json:"superuser,omitempty"`
+	unknownFields   protoimpl.UnknownFields
+	sizeCache       protoimpl.SizeCache
 }
 
 func (x *ClusterReport) Reset() {
 	*x = ClusterReport{}
-	mi := &file_hdfs_hdfs_proto_msgTypes[14]
+	mi := &file_hdfs_hdfs_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1014,7 +1936,7 @@ func (x *ClusterReport) String() string {
 func (*ClusterReport) ProtoMessage() {}
 
 func (x *ClusterReport) ProtoReflect() protoreflect.Message {
-	mi := &file_hdfs_hdfs_proto_msgTypes[14]
+	mi := &file_hdfs_hdfs_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1027,7 +1949,7 @@ func (x *ClusterReport) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ClusterReport.ProtoReflect.Descriptor instead.
 func (*ClusterReport) Descriptor() ([]byte, []int) {
-	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{14}
+	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *ClusterReport) GetSettings() []string {
@@ -1051,6 +1973,13 @@ func (x *ClusterReport) GetLive() []string {
 	return nil
 }
 
+func (x *ClusterReport) GetStarting() bool {
+	if x != nil {
+		return x.Starting
+	}
+	return false
+}
+
 func (x *ClusterReport) GetSafeMode() bool {
 	if x != nil {
 		return x.SafeMode
@@ -1058,56 +1987,39 @@ func (x *ClusterReport) GetSafeMode() bool {
 	return false
 }
 
-type Replica struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Block         *Block                 `protobuf:"bytes,1,opt,name=block,proto3" json:"block,omitempty"`
-	State         ReplicaState           `protobuf:"varint,2,opt,name=state,proto3,enum=howdah.hdfs.ReplicaState" json:"state,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *Replica) Reset() {
-	*x = Replica{}
-	mi := &file_hdfs_hdfs_proto_msgTypes[15]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *Replica) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*Replica) ProtoMessage() {}
-
-func (x *Replica) ProtoReflect() protoreflect.Message {
-	mi := &file_hdfs_hdfs_proto_msgTypes[15]
+func (x *ClusterReport) GetNodes() []*NodeReport {
 	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use Replica.ProtoReflect.Descriptor instead.
-func (*Replica) Descriptor() ([]byte, []int) {
-	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{15}
-}
-
-func (x *Replica) GetBlock() *Block {
-	if x != nil {
-		return x.Block
+		return x.Nodes
 	}
 	return nil
 }
 
-func (x *Replica) GetState() ReplicaState {
+func (x *ClusterReport) GetUnderReplicated() int64 {
 	if x != nil {
-		return x.State
+		return x.UnderReplicated
 	}
-	return ReplicaState_GONE
+	return 0
+}
+
+func (x *ClusterReport) GetCorrupt() int64 {
+	if x != nil {
+		return x.Corrupt
+	}
+	return 0
+}
+
+func (x *ClusterReport) GetMissing() int64 {
+	if x != nil {
+		return x.Missing
+	}
+	return 0
+}
+
+func (x *ClusterReport) GetSuperuser() string {
+	if x != nil {
+		return x.Superuser
+	}
+	return ""
 }
 
 type Heartbeat struct {
@@ -1119,20 +2031,23 @@ type Heartbeat struct {
 	Session  uint64 `protobuf:"fixed64,3,opt,name=session,proto3" json:"session,omitempty"`
 	Sequence uint64 `protobuf:"varint,4,opt,name=sequence,proto3" json:"sequence,omitempty"`
 	// The highest term whose orders the DataNode has seen.
-	Term uint64 `protobuf:"varint,5,opt,name=term,proto3" json:"term,omitempty"`
-	// The replicas are all that it has, and not only those that changed.
-	Full          bool       `protobuf:"varint,6,opt,name=full,proto3" json:"full,omitempty"`
-	Replicas      []*Replica `protobuf:"bytes,7,rep,name=replicas,proto3" json:"replicas,omitempty"`
-	Copying       []uint64   `protobuf:"varint,8,rep,packed,name=copying,proto3" json:"copying,omitempty"`
-	Unwritable    bool       `protobuf:"varint,9,opt,name=unwritable,proto3" json:"unwritable,omitempty"`
-	Trimming      []uint64   `protobuf:"varint,10,rep,packed,name=trimming,proto3" json:"trimming,omitempty"`
+	Term      uint64     `protobuf:"varint,5,opt,name=term,proto3" json:"term,omitempty"`
+	Inventory *Inventory `protobuf:"bytes,6,opt,name=inventory,proto3" json:"inventory,omitempty"`
+	// Replicas, packed as by Replica.Append.
+	Changed       []uint64 `protobuf:"varint,7,rep,packed,name=changed,proto3" json:"changed,omitempty"`
+	Copying       []uint64 `protobuf:"varint,8,rep,packed,name=copying,proto3" json:"copying,omitempty"`
+	Unwritable    bool     `protobuf:"varint,9,opt,name=unwritable,proto3" json:"unwritable,omitempty"`
+	Trimming      []uint64 `protobuf:"varint,10,rep,packed,name=trimming,proto3" json:"trimming,omitempty"`
+	Capacity      int64    `protobuf:"varint,11,opt,name=capacity,proto3" json:"capacity,omitempty"`
+	Remaining     int64    `protobuf:"varint,12,opt,name=remaining,proto3" json:"remaining,omitempty"`
+	FailedDisks   uint32   `protobuf:"varint,13,opt,name=failed_disks,json=failedDisks,proto3" json:"failed_disks,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Heartbeat) Reset() {
 	*x = Heartbeat{}
-	mi := &file_hdfs_hdfs_proto_msgTypes[16]
+	mi := &file_hdfs_hdfs_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1144,7 +2059,7 @@ func (x *Heartbeat) String() string {
 func (*Heartbeat) ProtoMessage() {}
 
 func (x *Heartbeat) ProtoReflect() protoreflect.Message {
-	mi := &file_hdfs_hdfs_proto_msgTypes[16]
+	mi := &file_hdfs_hdfs_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1157,7 +2072,7 @@ func (x *Heartbeat) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Heartbeat.ProtoReflect.Descriptor instead.
 func (*Heartbeat) Descriptor() ([]byte, []int) {
-	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{16}
+	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *Heartbeat) GetHost() *Host {
@@ -1195,16 +2110,16 @@ func (x *Heartbeat) GetTerm() uint64 {
 	return 0
 }
 
-func (x *Heartbeat) GetFull() bool {
+func (x *Heartbeat) GetInventory() *Inventory {
 	if x != nil {
-		return x.Full
+		return x.Inventory
 	}
-	return false
+	return nil
 }
 
-func (x *Heartbeat) GetReplicas() []*Replica {
+func (x *Heartbeat) GetChanged() []uint64 {
 	if x != nil {
-		return x.Replicas
+		return x.Changed
 	}
 	return nil
 }
@@ -1230,6 +2145,89 @@ func (x *Heartbeat) GetTrimming() []uint64 {
 	return nil
 }
 
+func (x *Heartbeat) GetCapacity() int64 {
+	if x != nil {
+		return x.Capacity
+	}
+	return 0
+}
+
+func (x *Heartbeat) GetRemaining() int64 {
+	if x != nil {
+		return x.Remaining
+	}
+	return 0
+}
+
+func (x *Heartbeat) GetFailedDisks() uint32 {
+	if x != nil {
+		return x.FailedDisks
+	}
+	return 0
+}
+
+// Inventory is one part of a full report: all the replicas in a range of ids, in order.
+type Inventory struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	From  uint64                 `protobuf:"varint,1,opt,name=from,proto3" json:"from,omitempty"`
+	// 0 in the last part.
+	To            uint64   `protobuf:"varint,2,opt,name=to,proto3" json:"to,omitempty"`
+	Replicas      []uint64 `protobuf:"varint,3,rep,packed,name=replicas,proto3" json:"replicas,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Inventory) Reset() {
+	*x = Inventory{}
+	mi := &file_hdfs_hdfs_proto_msgTypes[28]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Inventory) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Inventory) ProtoMessage() {}
+
+func (x *Inventory) ProtoReflect() protoreflect.Message {
+	mi := &file_hdfs_hdfs_proto_msgTypes[28]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Inventory.ProtoReflect.Descriptor instead.
+func (*Inventory) Descriptor() ([]byte, []int) {
+	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{28}
+}
+
+func (x *Inventory) GetFrom() uint64 {
+	if x != nil {
+		return x.From
+	}
+	return 0
+}
+
+func (x *Inventory) GetTo() uint64 {
+	if x != nil {
+		return x.To
+	}
+	return 0
+}
+
+func (x *Inventory) GetReplicas() []uint64 {
+	if x != nil {
+		return x.Replicas
+	}
+	return nil
+}
+
 type Orders struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// If set, the member wants a full report that bears this number, and says who the cluster is.
@@ -1249,7 +2247,7 @@ type Orders struct {
 
 func (x *Orders) Reset() {
 	*x = Orders{}
-	mi := &file_hdfs_hdfs_proto_msgTypes[17]
+	mi := &file_hdfs_hdfs_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1261,7 +2259,7 @@ func (x *Orders) String() string {
 func (*Orders) ProtoMessage() {}
 
 func (x *Orders) ProtoReflect() protoreflect.Message {
-	mi := &file_hdfs_hdfs_proto_msgTypes[17]
+	mi := &file_hdfs_hdfs_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1274,7 +2272,7 @@ func (x *Orders) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Orders.ProtoReflect.Descriptor instead.
 func (*Orders) Descriptor() ([]byte, []int) {
-	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{17}
+	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *Orders) GetSession() uint64 {
@@ -1326,19 +2324,22 @@ func (x *Orders) GetTrim() []*LocatedBlock {
 	return nil
 }
 
+// ReadRequest is met by any replica of the block's stamp or a later one, since a block only grows.
 type ReadRequest struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Block         *Block                 `protobuf:"bytes,1,opt,name=block,proto3" json:"block,omitempty"`
-	Token         []byte                 `protobuf:"bytes,2,opt,name=token,proto3" json:"token,omitempty"`
-	From          int64                  `protobuf:"varint,3,opt,name=from,proto3" json:"from,omitempty"`
-	To            int64                  `protobuf:"varint,4,opt,name=to,proto3" json:"to,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Block *Block                 `protobuf:"bytes,1,opt,name=block,proto3" json:"block,omitempty"`
+	Token []byte                 `protobuf:"bytes,2,opt,name=token,proto3" json:"token,omitempty"`
+	From  int64                  `protobuf:"varint,3,opt,name=from,proto3" json:"from,omitempty"`
+	To    int64                  `protobuf:"varint,4,opt,name=to,proto3" json:"to,omitempty"`
+	// The reader would rather have the replica's file, if it is on the same host.
+	Local         bool `protobuf:"varint,5,opt,name=local,proto3" json:"local,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *ReadRequest) Reset() {
 	*x = ReadRequest{}
-	mi := &file_hdfs_hdfs_proto_msgTypes[18]
+	mi := &file_hdfs_hdfs_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1350,7 +2351,7 @@ func (x *ReadRequest) String() string {
 func (*ReadRequest) ProtoMessage() {}
 
 func (x *ReadRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_hdfs_hdfs_proto_msgTypes[18]
+	mi := &file_hdfs_hdfs_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1363,7 +2364,7 @@ func (x *ReadRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReadRequest.ProtoReflect.Descriptor instead.
 func (*ReadRequest) Descriptor() ([]byte, []int) {
-	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{18}
+	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *ReadRequest) GetBlock() *Block {
@@ -1394,6 +2395,278 @@ func (x *ReadRequest) GetTo() int64 {
 	return 0
 }
 
+func (x *ReadRequest) GetLocal() bool {
+	if x != nil {
+		return x.Local
+	}
+	return false
+}
+
+// Piece is a little of a block, which travels in a call.
+type Piece struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Sums          []byte                 `protobuf:"bytes,1,opt,name=sums,proto3" json:"sums,omitempty"`
+	Data          []byte                 `protobuf:"bytes,2,opt,name=data,proto3" json:"data,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Piece) Reset() {
+	*x = Piece{}
+	mi := &file_hdfs_hdfs_proto_msgTypes[31]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Piece) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Piece) ProtoMessage() {}
+
+func (x *Piece) ProtoReflect() protoreflect.Message {
+	mi := &file_hdfs_hdfs_proto_msgTypes[31]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Piece.ProtoReflect.Descriptor instead.
+func (*Piece) Descriptor() ([]byte, []int) {
+	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{31}
+}
+
+func (x *Piece) GetSums() []byte {
+	if x != nil {
+		return x.Sums
+	}
+	return nil
+}
+
+func (x *Piece) GetData() []byte {
+	if x != nil {
+		return x.Data
+	}
+	return nil
+}
+
+// PutRequest writes a whole small block.
+type PutRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Block         *Block                 `protobuf:"bytes,1,opt,name=block,proto3" json:"block,omitempty"`
+	Token         []byte                 `protobuf:"bytes,2,opt,name=token,proto3" json:"token,omitempty"`
+	Piece         *Piece                 `protobuf:"bytes,3,opt,name=piece,proto3" json:"piece,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PutRequest) Reset() {
+	*x = PutRequest{}
+	mi := &file_hdfs_hdfs_proto_msgTypes[32]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PutRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PutRequest) ProtoMessage() {}
+
+func (x *PutRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_hdfs_hdfs_proto_msgTypes[32]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PutRequest.ProtoReflect.Descriptor instead.
+func (*PutRequest) Descriptor() ([]byte, []int) {
+	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{32}
+}
+
+func (x *PutRequest) GetBlock() *Block {
+	if x != nil {
+		return x.Block
+	}
+	return nil
+}
+
+func (x *PutRequest) GetToken() []byte {
+	if x != nil {
+		return x.Token
+	}
+	return nil
+}
+
+func (x *PutRequest) GetPiece() *Piece {
+	if x != nil {
+		return x.Piece
+	}
+	return nil
+}
+
+// Holding is how much of a block a DataNode has.
+type Holding struct {
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Length int64                  `protobuf:"varint,1,opt,name=length,proto3" json:"length,omitempty"`
+	// It has seen every acknowledgement, so no other node has more that was promised.
+	Certain       bool `protobuf:"varint,2,opt,name=certain,proto3" json:"certain,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Holding) Reset() {
+	*x = Holding{}
+	mi := &file_hdfs_hdfs_proto_msgTypes[33]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Holding) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Holding) ProtoMessage() {}
+
+func (x *Holding) ProtoReflect() protoreflect.Message {
+	mi := &file_hdfs_hdfs_proto_msgTypes[33]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Holding.ProtoReflect.Descriptor instead.
+func (*Holding) Descriptor() ([]byte, []int) {
+	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{33}
+}
+
+func (x *Holding) GetLength() int64 {
+	if x != nil {
+		return x.Length
+	}
+	return 0
+}
+
+func (x *Holding) GetCertain() bool {
+	if x != nil {
+		return x.Certain
+	}
+	return false
+}
+
+type Digest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Md5           []byte                 `protobuf:"bytes,1,opt,name=md5,proto3" json:"md5,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Digest) Reset() {
+	*x = Digest{}
+	mi := &file_hdfs_hdfs_proto_msgTypes[34]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Digest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Digest) ProtoMessage() {}
+
+func (x *Digest) ProtoReflect() protoreflect.Message {
+	mi := &file_hdfs_hdfs_proto_msgTypes[34]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Digest.ProtoReflect.Descriptor instead.
+func (*Digest) Descriptor() ([]byte, []int) {
+	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{34}
+}
+
+func (x *Digest) GetMd5() []byte {
+	if x != nil {
+		return x.Md5
+	}
+	return nil
+}
+
+// CloneRequest stores the beginning of a block as a block of its own.
+type CloneRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Source        *LocatedBlock          `protobuf:"bytes,1,opt,name=source,proto3" json:"source,omitempty"`
+	Clone         *Block                 `protobuf:"bytes,2,opt,name=clone,proto3" json:"clone,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CloneRequest) Reset() {
+	*x = CloneRequest{}
+	mi := &file_hdfs_hdfs_proto_msgTypes[35]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CloneRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CloneRequest) ProtoMessage() {}
+
+func (x *CloneRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_hdfs_hdfs_proto_msgTypes[35]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CloneRequest.ProtoReflect.Descriptor instead.
+func (*CloneRequest) Descriptor() ([]byte, []int) {
+	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{35}
+}
+
+func (x *CloneRequest) GetSource() *LocatedBlock {
+	if x != nil {
+		return x.Source
+	}
+	return nil
+}
+
+func (x *CloneRequest) GetClone() *Block {
+	if x != nil {
+		return x.Clone
+	}
+	return nil
+}
+
 type WriteRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Its length is where the writer resumes, and 0 for a new block.
@@ -1407,7 +2680,7 @@ type WriteRequest struct {
 
 func (x *WriteRequest) Reset() {
 	*x = WriteRequest{}
-	mi := &file_hdfs_hdfs_proto_msgTypes[19]
+	mi := &file_hdfs_hdfs_proto_msgTypes[36]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1419,7 +2692,7 @@ func (x *WriteRequest) String() string {
 func (*WriteRequest) ProtoMessage() {}
 
 func (x *WriteRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_hdfs_hdfs_proto_msgTypes[19]
+	mi := &file_hdfs_hdfs_proto_msgTypes[36]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1432,7 +2705,7 @@ func (x *WriteRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WriteRequest.ProtoReflect.Descriptor instead.
 func (*WriteRequest) Descriptor() ([]byte, []int) {
-	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{19}
+	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{36}
 }
 
 func (x *WriteRequest) GetBlock() *Block {
@@ -1463,18 +2736,22 @@ func (x *WriteRequest) GetDownstream() []*Host {
 	return nil
 }
 
-// Packet comes with two payloads: checksums and data. It begins at a chunk boundary.
+// Packet comes with two payloads: checksums and data. Its chunks count from its own first byte.
 type Packet struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Offset        int64                  `protobuf:"varint,1,opt,name=offset,proto3" json:"offset,omitempty"`
-	Last          bool                   `protobuf:"varint,2,opt,name=last,proto3" json:"last,omitempty"`
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Offset int64                  `protobuf:"varint,1,opt,name=offset,proto3" json:"offset,omitempty"`
+	Last   bool                   `protobuf:"varint,2,opt,name=last,proto3" json:"last,omitempty"`
+	Sync   bool                   `protobuf:"varint,3,opt,name=sync,proto3" json:"sync,omitempty"`
+	// If not 0, the frame carries the replica's file in place of payloads, laid out like this.
+	SumsAt        int64 `protobuf:"varint,4,opt,name=sums_at,json=sumsAt,proto3" json:"sums_at,omitempty"`
+	DataAt        int64 `protobuf:"varint,5,opt,name=data_at,json=dataAt,proto3" json:"data_at,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Packet) Reset() {
 	*x = Packet{}
-	mi := &file_hdfs_hdfs_proto_msgTypes[20]
+	mi := &file_hdfs_hdfs_proto_msgTypes[37]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1486,7 +2763,7 @@ func (x *Packet) String() string {
 func (*Packet) ProtoMessage() {}
 
 func (x *Packet) ProtoReflect() protoreflect.Message {
-	mi := &file_hdfs_hdfs_proto_msgTypes[20]
+	mi := &file_hdfs_hdfs_proto_msgTypes[37]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1499,7 +2776,7 @@ func (x *Packet) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Packet.ProtoReflect.Descriptor instead.
 func (*Packet) Descriptor() ([]byte, []int) {
-	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{20}
+	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{37}
 }
 
 func (x *Packet) GetOffset() int64 {
@@ -1516,8 +2793,29 @@ func (x *Packet) GetLast() bool {
 	return false
 }
 
+func (x *Packet) GetSync() bool {
+	if x != nil {
+		return x.Sync
+	}
+	return false
+}
+
+func (x *Packet) GetSumsAt() int64 {
+	if x != nil {
+		return x.SumsAt
+	}
+	return 0
+}
+
+func (x *Packet) GetDataAt() int64 {
+	if x != nil {
+		return x.DataAt
+	}
+	return 0
+}
+
 // Ack says that the whole pipeline has resumed, or has the next packet, and after the last one
-// that it is durable.
+// or a sync that it is durable.
 type Ack struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// If not 0, the node this many hops further on has failed, and nothing is acknowledged.
@@ -1529,7 +2827,7 @@ type Ack struct {
 
 func (x *Ack) Reset() {
 	*x = Ack{}
-	mi := &file_hdfs_hdfs_proto_msgTypes[21]
+	mi := &file_hdfs_hdfs_proto_msgTypes[38]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1541,7 +2839,7 @@ func (x *Ack) String() string {
 func (*Ack) ProtoMessage() {}
 
 func (x *Ack) ProtoReflect() protoreflect.Message {
-	mi := &file_hdfs_hdfs_proto_msgTypes[21]
+	mi := &file_hdfs_hdfs_proto_msgTypes[38]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1554,7 +2852,7 @@ func (x *Ack) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Ack.ProtoReflect.Descriptor instead.
 func (*Ack) Descriptor() ([]byte, []int) {
-	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{21}
+	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{38}
 }
 
 func (x *Ack) GetFailed() uint32 {
@@ -1576,15 +2874,17 @@ type SealRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Id    uint64                 `protobuf:"varint,1,opt,name=id,proto3" json:"id,omitempty"`
 	// An older replica was dropped from the pipeline.
-	OldestStamp   uint64 `protobuf:"varint,2,opt,name=oldest_stamp,json=oldestStamp,proto3" json:"oldest_stamp,omitempty"`
-	NewStamp      uint64 `protobuf:"varint,3,opt,name=new_stamp,json=newStamp,proto3" json:"new_stamp,omitempty"`
+	OldestStamp uint64 `protobuf:"varint,2,opt,name=oldest_stamp,json=oldestStamp,proto3" json:"oldest_stamp,omitempty"`
+	NewStamp    uint64 `protobuf:"varint,3,opt,name=new_stamp,json=newStamp,proto3" json:"new_stamp,omitempty"`
+	// The block as it was before an append. No sealed replica is shorter.
+	Closed        *Block `protobuf:"bytes,4,opt,name=closed,proto3" json:"closed,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *SealRequest) Reset() {
 	*x = SealRequest{}
-	mi := &file_hdfs_hdfs_proto_msgTypes[22]
+	mi := &file_hdfs_hdfs_proto_msgTypes[39]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1596,7 +2896,7 @@ func (x *SealRequest) String() string {
 func (*SealRequest) ProtoMessage() {}
 
 func (x *SealRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_hdfs_hdfs_proto_msgTypes[22]
+	mi := &file_hdfs_hdfs_proto_msgTypes[39]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1609,7 +2909,7 @@ func (x *SealRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SealRequest.ProtoReflect.Descriptor instead.
 func (*SealRequest) Descriptor() ([]byte, []int) {
-	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{22}
+	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{39}
 }
 
 func (x *SealRequest) GetId() uint64 {
@@ -1633,6 +2933,13 @@ func (x *SealRequest) GetNewStamp() uint64 {
 	return 0
 }
 
+func (x *SealRequest) GetClosed() *Block {
+	if x != nil {
+		return x.Closed
+	}
+	return nil
+}
+
 var File_hdfs_hdfs_proto protoreflect.FileDescriptor
 
 const file_hdfs_hdfs_proto_rawDesc = "" +
@@ -1645,12 +2952,15 @@ const file_hdfs_hdfs_proto_rawDesc = "" +
 	"\x04Host\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x18\n" +
 	"\aaddress\x18\x02 \x01(\tR\aaddress\x12\x12\n" +
-	"\x04rack\x18\x03 \x01(\tR\x04rack\"\x8f\x01\n" +
+	"\x04rack\x18\x03 \x01(\tR\x04rack\"\xd7\x01\n" +
 	"\fLocatedBlock\x12(\n" +
 	"\x05block\x18\x01 \x01(\v2\x12.howdah.hdfs.BlockR\x05block\x12\x16\n" +
 	"\x06offset\x18\x02 \x01(\x03R\x06offset\x12'\n" +
 	"\x05hosts\x18\x03 \x03(\v2\x11.howdah.hdfs.HostR\x05hosts\x12\x14\n" +
-	"\x05token\x18\x04 \x01(\fR\x05token\"\xa4\x02\n" +
+	"\x05token\x18\x04 \x01(\fR\x05token\x12\x12\n" +
+	"\x04good\x18\x05 \x01(\rR\x04good\x12\x18\n" +
+	"\acorrupt\x18\x06 \x01(\rR\acorrupt\x12\x18\n" +
+	"\agrowing\x18\a \x01(\bR\agrowing\"\xe9\x02\n" +
 	"\n" +
 	"FileStatus\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x04R\x02id\x12\x12\n" +
@@ -1665,18 +2975,58 @@ const file_hdfs_hdfs_proto_rawDesc = "" +
 	"\x04mode\x18\t \x01(\rR\x04mode\x12'\n" +
 	"\x0fmodified_millis\x18\n" +
 	" \x01(\x03R\x0emodifiedMillis\x12\x12\n" +
-	"\x04open\x18\v \x01(\bR\x04open\"!\n" +
+	"\x04open\x18\v \x01(\bR\x04open\x12'\n" +
+	"\x0faccessed_millis\x18\f \x01(\x03R\x0eaccessedMillis\x12\x1a\n" +
+	"\bchildren\x18\r \x01(\x03R\bchildren\"9\n" +
 	"\vStatRequest\x12\x12\n" +
-	"\x04path\x18\x01 \x01(\tR\x04path\"<\n" +
+	"\x04path\x18\x01 \x01(\tR\x04path\x12\x16\n" +
+	"\x06access\x18\x02 \x01(\rR\x06access\"P\n" +
 	"\fMkdirRequest\x12\x12\n" +
 	"\x04path\x18\x01 \x01(\tR\x04path\x12\x18\n" +
-	"\aparents\x18\x02 \x01(\bR\aparents\"\x82\x01\n" +
+	"\aparents\x18\x02 \x01(\bR\aparents\x12\x12\n" +
+	"\x04mode\x18\x03 \x01(\rR\x04mode\"\x96\x01\n" +
 	"\rCreateRequest\x12\x12\n" +
 	"\x04path\x18\x01 \x01(\tR\x04path\x12\x1c\n" +
 	"\toverwrite\x18\x02 \x01(\bR\toverwrite\x12 \n" +
 	"\vreplication\x18\x03 \x01(\rR\vreplication\x12\x1d\n" +
 	"\n" +
-	"block_size\x18\x04 \x01(\x03R\tblockSize\"j\n" +
+	"block_size\x18\x04 \x01(\x03R\tblockSize\x12\x12\n" +
+	"\x04mode\x18\x05 \x01(\rR\x04mode\"\"\n" +
+	"\fLeaseRequest\x12\x12\n" +
+	"\x04path\x18\x01 \x01(\tR\x04path\"=\n" +
+	"\x0fTruncateRequest\x12\x12\n" +
+	"\x04path\x18\x01 \x01(\tR\x04path\x12\x16\n" +
+	"\x06length\x18\x02 \x01(\x03R\x06length\"=\n" +
+	"\rConcatRequest\x12\x12\n" +
+	"\x04path\x18\x01 \x01(\tR\x04path\x12\x18\n" +
+	"\asources\x18\x02 \x03(\tR\asources\"\x99\x03\n" +
+	"\x11AttributesRequest\x12\x12\n" +
+	"\x04path\x18\x01 \x01(\tR\x04path\x12\x17\n" +
+	"\x04mode\x18\x02 \x01(\rH\x00R\x04mode\x88\x01\x01\x12\x14\n" +
+	"\x05owner\x18\x03 \x01(\tR\x05owner\x12\x14\n" +
+	"\x05group\x18\x04 \x01(\tR\x05group\x12,\n" +
+	"\x0fmodified_millis\x18\x05 \x01(\x03H\x01R\x0emodifiedMillis\x88\x01\x01\x12,\n" +
+	"\x0faccessed_millis\x18\x06 \x01(\x03H\x02R\x0eaccessedMillis\x88\x01\x01\x12%\n" +
+	"\vreplication\x18\a \x01(\rH\x03R\vreplication\x88\x01\x01\x12\"\n" +
+	"\n" +
+	"name_quota\x18\b \x01(\x03H\x04R\tnameQuota\x88\x01\x01\x12$\n" +
+	"\vspace_quota\x18\t \x01(\x03H\x05R\n" +
+	"spaceQuota\x88\x01\x01B\a\n" +
+	"\x05_modeB\x12\n" +
+	"\x10_modified_millisB\x12\n" +
+	"\x10_accessed_millisB\x0e\n" +
+	"\f_replicationB\r\n" +
+	"\v_name_quotaB\x0e\n" +
+	"\f_space_quota\"\xaf\x01\n" +
+	"\aSummary\x12 \n" +
+	"\vdirectories\x18\x01 \x01(\x03R\vdirectories\x12\x14\n" +
+	"\x05files\x18\x02 \x01(\x03R\x05files\x12\x16\n" +
+	"\x06length\x18\x03 \x01(\x03R\x06length\x12\x14\n" +
+	"\x05space\x18\x04 \x01(\x03R\x05space\x12\x1d\n" +
+	"\n" +
+	"name_quota\x18\x05 \x01(\x03R\tnameQuota\x12\x1f\n" +
+	"\vspace_quota\x18\x06 \x01(\x03R\n" +
+	"spaceQuota\"j\n" +
 	"\rRenameRequest\x12\x12\n" +
 	"\x04from\x18\x01 \x01(\tR\x04from\x12\x0e\n" +
 	"\x02to\x18\x02 \x01(\tR\x02to\x12\x1c\n" +
@@ -1685,13 +3035,15 @@ const file_hdfs_hdfs_proto_rawDesc = "" +
 	"\rDeleteRequest\x12\x12\n" +
 	"\x04path\x18\x01 \x01(\tR\x04path\x12\x1c\n" +
 	"\trecursive\x18\x02 \x01(\bR\trecursive\x12\x17\n" +
-	"\aonly_id\x18\x03 \x01(\x04R\x06onlyId\"7\n" +
+	"\aonly_id\x18\x03 \x01(\x04R\x06onlyId\"U\n" +
 	"\vListRequest\x12\x12\n" +
 	"\x04path\x18\x01 \x01(\tR\x04path\x12\x14\n" +
-	"\x05after\x18\x02 \x01(\tR\x05after\"P\n" +
+	"\x05after\x18\x02 \x01(\tR\x05after\x12\x1c\n" +
+	"\tlocations\x18\x03 \x01(\bR\tlocations\"\x84\x01\n" +
 	"\aListing\x121\n" +
 	"\aentries\x18\x01 \x03(\v2\x17.howdah.hdfs.FileStatusR\aentries\x12\x12\n" +
-	"\x04more\x18\x02 \x01(\bR\x04more\"r\n" +
+	"\x04more\x18\x02 \x01(\bR\x04more\x122\n" +
+	"\alocated\x18\x03 \x03(\v2\x18.howdah.hdfs.LocatedFileR\alocated\"r\n" +
 	"\rLocateRequest\x12\x12\n" +
 	"\x04path\x18\x01 \x01(\tR\x04path\x12\x0e\n" +
 	"\x02id\x18\x02 \x01(\x04R\x02id\x12\x16\n" +
@@ -1699,35 +3051,77 @@ const file_hdfs_hdfs_proto_rawDesc = "" +
 	"\x04near\x18\x04 \x01(\v2\x11.howdah.hdfs.HostR\x04near\"q\n" +
 	"\vLocatedFile\x12/\n" +
 	"\x06status\x18\x01 \x01(\v2\x17.howdah.hdfs.FileStatusR\x06status\x121\n" +
-	"\x06blocks\x18\x02 \x03(\v2\x19.howdah.hdfs.LocatedBlockR\x06blocks\"\xb7\x01\n" +
+	"\x06blocks\x18\x02 \x03(\v2\x19.howdah.hdfs.LocatedBlockR\x06blocks\"\xcf\x01\n" +
 	"\rWriterRequest\x12\x12\n" +
 	"\x04file\x18\x01 \x01(\x04R\x04file\x12&\n" +
 	"\x04last\x18\x02 \x01(\v2\x12.howdah.hdfs.BlockR\x04last\x12-\n" +
 	"\bpipeline\x18\x03 \x03(\v2\x11.howdah.hdfs.HostR\bpipeline\x12%\n" +
 	"\x04near\x18\x04 \x01(\v2\x11.howdah.hdfs.HostR\x04near\x12\x14\n" +
-	"\x05avoid\x18\x05 \x03(\tR\x05avoid\"t\n" +
+	"\x05avoid\x18\x05 \x03(\tR\x05avoid\x12\x16\n" +
+	"\x06extend\x18\x06 \x01(\bR\x06extend\"8\n" +
+	"\n" +
+	"Membership\x12\x12\n" +
+	"\x04user\x18\x01 \x01(\tR\x04user\x12\x16\n" +
+	"\x06groups\x18\x02 \x03(\tR\x06groups\"'\n" +
+	"\x0fSafeModeRequest\x12\x14\n" +
+	"\x05enter\x18\x01 \x01(\bR\x05enter\"j\n" +
+	"\x0eServiceRequest\x12\x14\n" +
+	"\x05nodes\x18\x01 \x03(\tR\x05nodes\x12.\n" +
+	"\aservice\x18\x02 \x01(\x0e2\x14.howdah.hdfs.ServiceR\aservice\x12\x12\n" +
+	"\x04only\x18\x03 \x01(\bR\x04only\".\n" +
+	"\x0eBalanceRequest\x12\x1c\n" +
+	"\tthreshold\x18\x01 \x01(\x03R\tthreshold\"S\n" +
+	"\x0fBalanceProgress\x12\x12\n" +
+	"\x04left\x18\x01 \x01(\x03R\x04left\x12\x16\n" +
+	"\x06moving\x18\x02 \x01(\x03R\x06moving\x12\x14\n" +
+	"\x05stuck\x18\x03 \x01(\bR\x05stuck\"=\n" +
+	"\rReportRequest\x12\x14\n" +
+	"\x05nodes\x18\x01 \x01(\bR\x05nodes\x12\x16\n" +
+	"\x06blocks\x18\x02 \x01(\bR\x06blocks\"\xa3\x02\n" +
+	"\n" +
+	"NodeReport\x12%\n" +
+	"\x04host\x18\x01 \x01(\v2\x11.howdah.hdfs.HostR\x04host\x12.\n" +
+	"\aservice\x18\x02 \x01(\x0e2\x14.howdah.hdfs.ServiceR\aservice\x12\x12\n" +
+	"\x04dead\x18\x03 \x01(\bR\x04dead\x12\x1a\n" +
+	"\bcapacity\x18\x04 \x01(\x03R\bcapacity\x12\x12\n" +
+	"\x04used\x18\x05 \x01(\x03R\x04used\x12\x1c\n" +
+	"\tremaining\x18\x06 \x01(\x03R\tremaining\x12\x16\n" +
+	"\x06blocks\x18\a \x01(\x03R\x06blocks\x12!\n" +
+	"\ffailed_disks\x18\b \x01(\rR\vfailedDisks\x12!\n" +
+	"\fheard_millis\x18\t \x01(\x03R\vheardMillis\"\xbc\x02\n" +
 	"\rClusterReport\x12\x1a\n" +
 	"\bsettings\x18\x01 \x03(\tR\bsettings\x12\x16\n" +
 	"\x06leader\x18\x02 \x01(\tR\x06leader\x12\x12\n" +
-	"\x04live\x18\x03 \x03(\tR\x04live\x12\x1b\n" +
-	"\tsafe_mode\x18\x04 \x01(\bR\bsafeMode\"d\n" +
-	"\aReplica\x12(\n" +
-	"\x05block\x18\x01 \x01(\v2\x12.howdah.hdfs.BlockR\x05block\x12/\n" +
-	"\x05state\x18\x02 \x01(\x0e2\x19.howdah.hdfs.ReplicaStateR\x05state\"\xac\x02\n" +
+	"\x04live\x18\x03 \x03(\tR\x04live\x12\x1a\n" +
+	"\bstarting\x18\x04 \x01(\bR\bstarting\x12\x1b\n" +
+	"\tsafe_mode\x18\x05 \x01(\bR\bsafeMode\x12-\n" +
+	"\x05nodes\x18\x06 \x03(\v2\x17.howdah.hdfs.NodeReportR\x05nodes\x12)\n" +
+	"\x10under_replicated\x18\a \x01(\x03R\x0funderReplicated\x12\x18\n" +
+	"\acorrupt\x18\b \x01(\x03R\acorrupt\x12\x18\n" +
+	"\amissing\x18\t \x01(\x03R\amissing\x12\x1c\n" +
+	"\tsuperuser\x18\n" +
+	" \x01(\tR\tsuperuser\"\x93\x03\n" +
 	"\tHeartbeat\x12%\n" +
 	"\x04host\x18\x01 \x01(\v2\x11.howdah.hdfs.HostR\x04host\x12\x12\n" +
 	"\x04pool\x18\x02 \x01(\tR\x04pool\x12\x18\n" +
 	"\asession\x18\x03 \x01(\x06R\asession\x12\x1a\n" +
 	"\bsequence\x18\x04 \x01(\x04R\bsequence\x12\x12\n" +
-	"\x04term\x18\x05 \x01(\x04R\x04term\x12\x12\n" +
-	"\x04full\x18\x06 \x01(\bR\x04full\x120\n" +
-	"\breplicas\x18\a \x03(\v2\x14.howdah.hdfs.ReplicaR\breplicas\x12\x18\n" +
+	"\x04term\x18\x05 \x01(\x04R\x04term\x124\n" +
+	"\tinventory\x18\x06 \x01(\v2\x16.howdah.hdfs.InventoryR\tinventory\x12\x18\n" +
+	"\achanged\x18\a \x03(\x04R\achanged\x12\x18\n" +
 	"\acopying\x18\b \x03(\x04R\acopying\x12\x1e\n" +
 	"\n" +
 	"unwritable\x18\t \x01(\bR\n" +
 	"unwritable\x12\x1a\n" +
 	"\btrimming\x18\n" +
-	" \x03(\x04R\btrimming\"\xf1\x01\n" +
+	" \x03(\x04R\btrimming\x12\x1a\n" +
+	"\bcapacity\x18\v \x01(\x03R\bcapacity\x12\x1c\n" +
+	"\tremaining\x18\f \x01(\x03R\tremaining\x12!\n" +
+	"\ffailed_disks\x18\r \x01(\rR\vfailedDisks\"K\n" +
+	"\tInventory\x12\x12\n" +
+	"\x04from\x18\x01 \x01(\x04R\x04from\x12\x0e\n" +
+	"\x02to\x18\x02 \x01(\x04R\x02to\x12\x1a\n" +
+	"\breplicas\x18\x03 \x03(\x04R\breplicas\"\xf1\x01\n" +
 	"\x06Orders\x12\x18\n" +
 	"\asession\x18\x01 \x01(\x06R\asession\x12\x12\n" +
 	"\x04pool\x18\x02 \x01(\tR\x04pool\x12\x1b\n" +
@@ -1735,12 +3129,29 @@ const file_hdfs_hdfs_proto_rawDesc = "" +
 	"\x04term\x18\x04 \x01(\x04R\x04term\x12*\n" +
 	"\x06delete\x18\x05 \x03(\v2\x12.howdah.hdfs.BlockR\x06delete\x12-\n" +
 	"\x04copy\x18\x06 \x03(\v2\x19.howdah.hdfs.LocatedBlockR\x04copy\x12-\n" +
-	"\x04trim\x18\a \x03(\v2\x19.howdah.hdfs.LocatedBlockR\x04trim\"q\n" +
+	"\x04trim\x18\a \x03(\v2\x19.howdah.hdfs.LocatedBlockR\x04trim\"\x87\x01\n" +
 	"\vReadRequest\x12(\n" +
 	"\x05block\x18\x01 \x01(\v2\x12.howdah.hdfs.BlockR\x05block\x12\x14\n" +
 	"\x05token\x18\x02 \x01(\fR\x05token\x12\x12\n" +
 	"\x04from\x18\x03 \x01(\x03R\x04from\x12\x0e\n" +
-	"\x02to\x18\x04 \x01(\x03R\x02to\"\xa0\x01\n" +
+	"\x02to\x18\x04 \x01(\x03R\x02to\x12\x14\n" +
+	"\x05local\x18\x05 \x01(\bR\x05local\"/\n" +
+	"\x05Piece\x12\x12\n" +
+	"\x04sums\x18\x01 \x01(\fR\x04sums\x12\x12\n" +
+	"\x04data\x18\x02 \x01(\fR\x04data\"v\n" +
+	"\n" +
+	"PutRequest\x12(\n" +
+	"\x05block\x18\x01 \x01(\v2\x12.howdah.hdfs.BlockR\x05block\x12\x14\n" +
+	"\x05token\x18\x02 \x01(\fR\x05token\x12(\n" +
+	"\x05piece\x18\x03 \x01(\v2\x12.howdah.hdfs.PieceR\x05piece\";\n" +
+	"\aHolding\x12\x16\n" +
+	"\x06length\x18\x01 \x01(\x03R\x06length\x12\x18\n" +
+	"\acertain\x18\x02 \x01(\bR\acertain\"\x1a\n" +
+	"\x06Digest\x12\x10\n" +
+	"\x03md5\x18\x01 \x01(\fR\x03md5\"k\n" +
+	"\fCloneRequest\x121\n" +
+	"\x06source\x18\x01 \x01(\v2\x19.howdah.hdfs.LocatedBlockR\x06source\x12(\n" +
+	"\x05clone\x18\x02 \x01(\v2\x12.howdah.hdfs.BlockR\x05clone\"\xa0\x01\n" +
 	"\fWriteRequest\x12(\n" +
 	"\x05block\x18\x01 \x01(\v2\x12.howdah.hdfs.BlockR\x05block\x12\x14\n" +
 	"\x05token\x18\x02 \x01(\fR\x05token\x12\x1d\n" +
@@ -1748,17 +3159,26 @@ const file_hdfs_hdfs_proto_rawDesc = "" +
 	"block_size\x18\x03 \x01(\x03R\tblockSize\x121\n" +
 	"\n" +
 	"downstream\x18\x04 \x03(\v2\x11.howdah.hdfs.HostR\n" +
-	"downstream\"4\n" +
+	"downstream\"z\n" +
 	"\x06Packet\x12\x16\n" +
 	"\x06offset\x18\x01 \x01(\x03R\x06offset\x12\x12\n" +
-	"\x04last\x18\x02 \x01(\bR\x04last\"5\n" +
+	"\x04last\x18\x02 \x01(\bR\x04last\x12\x12\n" +
+	"\x04sync\x18\x03 \x01(\bR\x04sync\x12\x17\n" +
+	"\asums_at\x18\x04 \x01(\x03R\x06sumsAt\x12\x17\n" +
+	"\adata_at\x18\x05 \x01(\x03R\x06dataAt\"5\n" +
 	"\x03Ack\x12\x16\n" +
 	"\x06failed\x18\x01 \x01(\rR\x06failed\x12\x16\n" +
-	"\x06reason\x18\x02 \x01(\tR\x06reason\"]\n" +
+	"\x06reason\x18\x02 \x01(\tR\x06reason\"\x89\x01\n" +
 	"\vSealRequest\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x04R\x02id\x12!\n" +
 	"\foldest_stamp\x18\x02 \x01(\x04R\voldestStamp\x12\x1b\n" +
-	"\tnew_stamp\x18\x03 \x01(\x04R\bnewStamp*=\n" +
+	"\tnew_stamp\x18\x03 \x01(\x04R\bnewStamp\x12*\n" +
+	"\x06closed\x18\x04 \x01(\v2\x12.howdah.hdfs.BlockR\x06closed*B\n" +
+	"\aService\x12\x0e\n" +
+	"\n" +
+	"IN_SERVICE\x10\x00\x12\x13\n" +
+	"\x0fDECOMMISSIONING\x10\x01\x12\x12\n" +
+	"\x0eDECOMMISSIONED\x10\x02*=\n" +
 	"\fReplicaState\x12\b\n" +
 	"\x04GONE\x10\x00\x12\v\n" +
 	"\aWRITING\x10\x01\x12\t\n" +
@@ -1777,59 +3197,85 @@ func file_hdfs_hdfs_proto_rawDescGZIP() []byte {
 	return file_hdfs_hdfs_proto_rawDescData
 }
 
-var file_hdfs_hdfs_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_hdfs_hdfs_proto_msgTypes = make([]protoimpl.MessageInfo, 23)
+var file_hdfs_hdfs_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
+var file_hdfs_hdfs_proto_msgTypes = make([]protoimpl.MessageInfo, 40)
 var file_hdfs_hdfs_proto_goTypes = []any{
-	(ReplicaState)(0),     // 0: howdah.hdfs.ReplicaState
-	(*Block)(nil),         // 1: howdah.hdfs.Block
-	(*Host)(nil),          // 2: howdah.hdfs.Host
-	(*LocatedBlock)(nil),  // 3: howdah.hdfs.LocatedBlock
-	(*FileStatus)(nil),    // 4: howdah.hdfs.FileStatus
-	(*StatRequest)(nil),   // 5: howdah.hdfs.StatRequest
-	(*MkdirRequest)(nil),  // 6: howdah.hdfs.MkdirRequest
-	(*CreateRequest)(nil), // 7: howdah.hdfs.CreateRequest
-	(*RenameRequest)(nil), // 8: howdah.hdfs.RenameRequest
-	(*DeleteRequest)(nil), // 9: howdah.hdfs.DeleteRequest
-	(*ListRequest)(nil),   // 10: howdah.hdfs.ListRequest
-	(*Listing)(nil),       // 11: howdah.hdfs.Listing
-	(*LocateRequest)(nil), // 12: howdah.hdfs.LocateRequest
-	(*LocatedFile)(nil),   // 13: howdah.hdfs.LocatedFile
-	(*WriterRequest)(nil), // 14: howdah.hdfs.WriterRequest
-	(*ClusterReport)(nil), // 15: howdah.hdfs.ClusterReport
-	(*Replica)(nil),       // 16: howdah.hdfs.Replica
-	(*Heartbeat)(nil),     // 17: howdah.hdfs.Heartbeat
-	(*Orders)(nil),        // 18: howdah.hdfs.Orders
-	(*ReadRequest)(nil),   // 19: howdah.hdfs.ReadRequest
-	(*WriteRequest)(nil),  // 20: howdah.hdfs.WriteRequest
-	(*Packet)(nil),        // 21: howdah.hdfs.Packet
-	(*Ack)(nil),           // 22: howdah.hdfs.Ack
-	(*SealRequest)(nil),   // 23: howdah.hdfs.SealRequest
+	(Service)(0),              // 0: howdah.hdfs.Service
+	(ReplicaState)(0),         // 1: howdah.hdfs.ReplicaState
+	(*Block)(nil),             // 2: howdah.hdfs.Block
+	(*Host)(nil),              // 3: howdah.hdfs.Host
+	(*LocatedBlock)(nil),      // 4: howdah.hdfs.LocatedBlock
+	(*FileStatus)(nil),        // 5: howdah.hdfs.FileStatus
+	(*StatRequest)(nil),       // 6: howdah.hdfs.StatRequest
+	(*MkdirRequest)(nil),      // 7: howdah.hdfs.MkdirRequest
+	(*CreateRequest)(nil),     // 8: howdah.hdfs.CreateRequest
+	(*LeaseRequest)(nil),      // 9: howdah.hdfs.LeaseRequest
+	(*TruncateRequest)(nil),   // 10: howdah.hdfs.TruncateRequest
+	(*ConcatRequest)(nil),     // 11: howdah.hdfs.ConcatRequest
+	(*AttributesRequest)(nil), // 12: howdah.hdfs.AttributesRequest
+	(*Summary)(nil),           // 13: howdah.hdfs.Summary
+	(*RenameRequest)(nil),     // 14: howdah.hdfs.RenameRequest
+	(*DeleteRequest)(nil),     // 15: howdah.hdfs.DeleteRequest
+	(*ListRequest)(nil),       // 16: howdah.hdfs.ListRequest
+	(*Listing)(nil),           // 17: howdah.hdfs.Listing
+	(*LocateRequest)(nil),     // 18: howdah.hdfs.LocateRequest
+	(*LocatedFile)(nil),       // 19: howdah.hdfs.LocatedFile
+	(*WriterRequest)(nil),     // 20: howdah.hdfs.WriterRequest
+	(*Membership)(nil),        // 21: howdah.hdfs.Membership
+	(*SafeModeRequest)(nil),   // 22: howdah.hdfs.SafeModeRequest
+	(*ServiceRequest)(nil),    // 23: howdah.hdfs.ServiceRequest
+	(*BalanceRequest)(nil),    // 24: howdah.hdfs.BalanceRequest
+	(*BalanceProgress)(nil),   // 25: howdah.hdfs.BalanceProgress
+	(*ReportRequest)(nil),     // 26: howdah.hdfs.ReportRequest
+	(*NodeReport)(nil),        // 27: howdah.hdfs.NodeReport
+	(*ClusterReport)(nil),     // 28: howdah.hdfs.ClusterReport
+	(*Heartbeat)(nil),         // 29: howdah.hdfs.Heartbeat
+	(*Inventory)(nil),         // 30: howdah.hdfs.Inventory
+	(*Orders)(nil),            // 31: howdah.hdfs.Orders
+	(*ReadRequest)(nil),       // 32: howdah.hdfs.ReadRequest
+	(*Piece)(nil),             // 33: howdah.hdfs.Piece
+	(*PutRequest)(nil),        // 34: howdah.hdfs.PutRequest
+	(*Holding)(nil),           // 35: howdah.hdfs.Holding
+	(*Digest)(nil),            // 36: howdah.hdfs.Digest
+	(*CloneRequest)(nil),      // 37: howdah.hdfs.CloneRequest
+	(*WriteRequest)(nil),      // 38: howdah.hdfs.WriteRequest
+	(*Packet)(nil),            // 39: howdah.hdfs.Packet
+	(*Ack)(nil),               // 40: howdah.hdfs.Ack
+	(*SealRequest)(nil),       // 41: howdah.hdfs.SealRequest
 }
 var file_hdfs_hdfs_proto_depIdxs = []int32{
-	1,  // 0: howdah.hdfs.LocatedBlock.block:type_name -> howdah.hdfs.Block
-	2,  // 1: howdah.hdfs.LocatedBlock.hosts:type_name -> howdah.hdfs.Host
-	4,  // 2: howdah.hdfs.Listing.entries:type_name -> howdah.hdfs.FileStatus
-	2,  // 3: howdah.hdfs.LocateRequest.near:type_name -> howdah.hdfs.Host
-	4,  // 4: howdah.hdfs.LocatedFile.status:type_name -> howdah.hdfs.FileStatus
-	3,  // 5: howdah.hdfs.LocatedFile.blocks:type_name -> howdah.hdfs.LocatedBlock
-	1,  // 6: howdah.hdfs.WriterRequest.last:type_name -> howdah.hdfs.Block
-	2,  // 7: howdah.hdfs.WriterRequest.pipeline:type_name -> howdah.hdfs.Host
-	2,  // 8: howdah.hdfs.WriterRequest.near:type_name -> howdah.hdfs.Host
-	1,  // 9: howdah.hdfs.Replica.block:type_name -> howdah.hdfs.Block
-	0,  // 10: howdah.hdfs.Replica.state:type_name -> howdah.hdfs.ReplicaState
-	2,  // 11: howdah.hdfs.Heartbeat.host:type_name -> howdah.hdfs.Host
-	16, // 12: howdah.hdfs.Heartbeat.replicas:type_name -> howdah.hdfs.Replica
-	1,  // 13: howdah.hdfs.Orders.delete:type_name -> howdah.hdfs.Block
-	3,  // 14: howdah.hdfs.Orders.copy:type_name -> howdah.hdfs.LocatedBlock
-	3,  // 15: howdah.hdfs.Orders.trim:type_name -> howdah.hdfs.LocatedBlock
-	1,  // 16: howdah.hdfs.ReadRequest.block:type_name -> howdah.hdfs.Block
-	1,  // 17: howdah.hdfs.WriteRequest.block:type_name -> howdah.hdfs.Block
-	2,  // 18: howdah.hdfs.WriteRequest.downstream:type_name -> howdah.hdfs.Host
-	19, // [19:19] is the sub-list for method output_type
-	19, // [19:19] is the sub-list for method input_type
-	19, // [19:19] is the sub-list for extension type_name
-	19, // [19:19] is the sub-list for extension extendee
-	0,  // [0:19] is the sub-list for field type_name
+	2,  // 0: howdah.hdfs.LocatedBlock.block:type_name -> howdah.hdfs.Block
+	3,  // 1: howdah.hdfs.LocatedBlock.hosts:type_name -> howdah.hdfs.Host
+	5,  // 2: howdah.hdfs.Listing.entries:type_name -> howdah.hdfs.FileStatus
+	19, // 3: howdah.hdfs.Listing.located:type_name -> howdah.hdfs.LocatedFile
+	3,  // 4: howdah.hdfs.LocateRequest.near:type_name -> howdah.hdfs.Host
+	5,  // 5: howdah.hdfs.LocatedFile.status:type_name -> howdah.hdfs.FileStatus
+	4,  // 6: howdah.hdfs.LocatedFile.blocks:type_name -> howdah.hdfs.LocatedBlock
+	2,  // 7: howdah.hdfs.WriterRequest.last:type_name -> howdah.hdfs.Block
+	3,  // 8: howdah.hdfs.WriterRequest.pipeline:type_name -> howdah.hdfs.Host
+	3,  // 9: howdah.hdfs.WriterRequest.near:type_name -> howdah.hdfs.Host
+	0,  // 10: howdah.hdfs.ServiceRequest.service:type_name -> howdah.hdfs.Service
+	3,  // 11: howdah.hdfs.NodeReport.host:type_name -> howdah.hdfs.Host
+	0,  // 12: howdah.hdfs.NodeReport.service:type_name -> howdah.hdfs.Service
+	27, // 13: howdah.hdfs.ClusterReport.nodes:type_name -> howdah.hdfs.NodeReport
+	3,  // 14: howdah.hdfs.Heartbeat.host:type_name -> howdah.hdfs.Host
+	30, // 15: howdah.hdfs.Heartbeat.inventory:type_name -> howdah.hdfs.Inventory
+	2,  // 16: howdah.hdfs.Orders.delete:type_name -> howdah.hdfs.Block
+	4,  // 17: howdah.hdfs.Orders.copy:type_name -> howdah.hdfs.LocatedBlock
+	4,  // 18: howdah.hdfs.Orders.trim:type_name -> howdah.hdfs.LocatedBlock
+	2,  // 19: howdah.hdfs.ReadRequest.block:type_name -> howdah.hdfs.Block
+	2,  // 20: howdah.hdfs.PutRequest.block:type_name -> howdah.hdfs.Block
+	33, // 21: howdah.hdfs.PutRequest.piece:type_name -> howdah.hdfs.Piece
+	4,  // 22: howdah.hdfs.CloneRequest.source:type_name -> howdah.hdfs.LocatedBlock
+	2,  // 23: howdah.hdfs.CloneRequest.clone:type_name -> howdah.hdfs.Block
+	2,  // 24: howdah.hdfs.WriteRequest.block:type_name -> howdah.hdfs.Block
+	3,  // 25: howdah.hdfs.WriteRequest.downstream:type_name -> howdah.hdfs.Host
+	2,  // 26: howdah.hdfs.SealRequest.closed:type_name -> howdah.hdfs.Block
+	27, // [27:27] is the sub-list for method output_type
+	27, // [27:27] is the sub-list for method input_type
+	27, // [27:27] is the sub-list for extension type_name
+	27, // [27:27] is the sub-list for extension extendee
+	0,  // [0:27] is the sub-list for field type_name
 }
 
 func init() { file_hdfs_hdfs_proto_init() }
@@ -1837,13 +3283,14 @@ func file_hdfs_hdfs_proto_init() {
 	if File_hdfs_hdfs_proto != nil {
 		return
 	}
+	file_hdfs_hdfs_proto_msgTypes[10].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_hdfs_hdfs_proto_rawDesc), len(file_hdfs_hdfs_proto_rawDesc)),
-			NumEnums:      1,
-			NumMessages:   23,
+			NumEnums:      2,
+			NumMessages:   40,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

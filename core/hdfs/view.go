@@ -1,25 +1,42 @@
 package hdfs
 
-// NamespaceView is a NameNode's files, for checks and dumps.
+// NamespaceView is a NameNode's replicated state, for checks and dumps.
 type NamespaceView struct {
-	Files []FileView
-	// Blocks is how many blocks the NameNode knows, whether or not a file has them.
-	Blocks int
+	Files       []FileView
+	Directories []DirectoryView
+	// Blocks is how many blocks the NameNode knows. Loose ones are in no file: they wait to be freed,
+	// or to take the place of one that was truncated.
+	Blocks, Loose int
+	// Leaving has the DataNodes that are not in service.
+	Leaving  map[string]Service
+	SafeMode bool
 }
 
 // FileView is one file.
 type FileView struct {
-	Path        string
-	Length      int64
-	Replication int
-	Open        bool
-	Blocks      []BlockView
+	Path              string
+	Length, BlockSize int64
+	Replication       int
+	Open              bool
+	Blocks            []BlockView
 }
 
-// BlockView is one block. Its length means nothing while it is under construction.
+// DirectoryView is one directory, with the totals that the NameNode keeps of all that is under it.
+type DirectoryView struct {
+	Path                              string
+	Directories, Files, Length, Space int64
+}
+
+// BlockView is one block. While it is under construction, its length is what it had before.
 type BlockView struct {
-	ID       BlockID
-	Stamp    uint64
-	Length   int64
+	ID     BlockID
+	Stamp  uint64
+	Length int64
+	// Cut is how many bytes at its end were truncated, and are still in its replicas.
+	Cut int64
+	// Heir is the shorter block that is then being made.
+	Heir     BlockID
 	Building bool
+	// Writers are the nodes that may hold bytes of it which were promised, while it is under construction.
+	Writers []string
 }

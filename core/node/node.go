@@ -76,7 +76,7 @@ func Check(settings *config.Settings) error {
 }
 
 func (c Config) group(role Role) consensus.Config {
-	return consensus.Config{Service: string(role), Masters: c.Masters, Self: c.Self.Name, Settings: c.Settings}
+	return consensus.Config{Service: string(role), Masters: c.Masters, Self: c.Self.Name, Settings: c.Settings, Superuser: c.Superuser}
 }
 
 // Format prepares a role's empty folder, which is e's disk, for a new cluster. Blocks.
@@ -109,10 +109,10 @@ func (d *Daemons) run(e *env.Env, c Config, role Role) error {
 		if err != nil {
 			return err
 		}
-		d.NameNode = namenode.New(e, namenode.Config{Config: c.group(role), Superuser: c.Superuser, Policy: policy})
+		d.NameNode = namenode.New(e, namenode.Config{Config: c.group(role), Policy: policy})
 		return d.NameNode.Run()
 	case JobTracker:
-		d.JobTracker = jobtracker.New(e, jobtracker.Config{Config: c.group(role), Superuser: c.Superuser})
+		d.JobTracker = jobtracker.New(e, c.group(role))
 		return d.JobTracker.Run()
 	case DataNode:
 		return datanode.New(e, datanode.Config{Self: c.Self, Rack: c.Rack, Masters: c.Masters, Settings: c.Settings}).Run()

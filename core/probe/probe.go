@@ -8,6 +8,7 @@ const (
 	TornLogTail        = "raft.torn-log-tail"
 	LogLost            = "raft.log-lost"
 	MemberReplaced     = "raft.member-replaced"
+	MemberRetired      = "raft.member-retired"
 	LeaderDiskStuck    = "raft.leader-disk-stuck"
 	SnapshotTaken      = "raft.snapshot-taken"
 	SnapshotInstalling = "raft.snapshot-installing"
@@ -50,6 +51,24 @@ const (
 	DiskFailed        = "hdfs.disk-failed"
 	FileClosed        = "hdfs.file-closed"
 	ReadFailedOver    = "hdfs.read-failed-over"
+	BlockReopened     = "hdfs.block-reopened"
+	Flushed           = "hdfs.flushed"
+	TailRescued       = "hdfs.tail-rescued"
+	GrowingRead       = "hdfs.growing-read"
+	ReadHedged        = "hdfs.read-hedged"
+	LocalRead         = "hdfs.local-read"
+	LeasePreempted    = "hdfs.lease-preempted"
+	RecoveryWaits     = "hdfs.recovery-waits"
+	AppendUndone      = "hdfs.append-undone"
+	BlockCut          = "hdfs.block-cut"
+	TreeReaped        = "hdfs.tree-reaped"
+	ReportSplit       = "hdfs.report-split"
+	SegmentSynced     = "hdfs.segment-synced"
+	SegmentCompacted  = "hdfs.segment-compacted"
+	DiskRejoined      = "hdfs.disk-rejoined"
+	BlockMoved        = "hdfs.block-moved"
+	Decommissioned    = "hdfs.decommissioned"
+	TrashEmptied      = "hdfs.trash-emptied"
 	RareFullReport    = "rare.full-report"
 	RareFarthestFirst = "rare.farthest-first"
 	RareAwaitAcks     = "rare.await-acks"
@@ -81,12 +100,14 @@ const (
 // All returns every probe's name.
 func All() []string {
 	return []string{
-		LogUnsynced, TornLogTail, LogLost, MemberReplaced, LeaderDiskStuck, SnapshotTaken, SnapshotInstalling,
+		LogUnsynced, TornLogTail, LogLost, MemberReplaced, MemberRetired, LeaderDiskStuck, SnapshotTaken, SnapshotInstalling,
 		DeposedMidCommit, DeposedMidRead, SessionExpired, CallRepeated, CallFenced, RareReplyLost, NameNodeElected,
 		SafeModeRead, DataNodeDead, CopyOrdered, CopyFailed, ExcessTrimmed, TrimDeferred, TrimRefused, BadReplicaDeleted, OldOrdersRefused,
 		CloseAwaitsCopy, LeaseExpired, BlockSealed, BlockAdded, BlockAbandoned, PacketReceived, PipelineResumed, NodeEjected,
 		ResumeTooShort, WriterInterrupted, OldStampRefused, ReplicaSynced, ReplicaFinalized, ReplicaCorrupt, SyncFailed,
-		WriteFailed, DiskFailed, FileClosed, ReadFailedOver, RareFullReport, RareFarthestFirst, RareAwaitAcks,
+		WriteFailed, DiskFailed, FileClosed, ReadFailedOver, BlockReopened, Flushed, TailRescued, GrowingRead, ReadHedged,
+		LocalRead, LeasePreempted, RecoveryWaits, AppendUndone, BlockCut, TreeReaped, ReportSplit, SegmentSynced,
+		SegmentCompacted, DiskRejoined, BlockMoved, Decommissioned, TrashEmptied, RareFullReport, RareFarthestFirst, RareAwaitAcks,
 		JobTrackerElected, TrackerExpired, TrackerRestarted, ContainerStarted, ContainerAdopted, ContainerKilled,
 		AttemptFailed, MapSpilled, MapDone, MapOutputLost, Fetching, FetchedToDisk, FetchFailed, MergedTwice, PartWritten,
 		PartPublished, OutputFinished, RarePokeLost, RareFreshProcess,

@@ -54,14 +54,25 @@ func Send(stream env.Stream, label string, m Message, timeout time.Duration, bod
 	return stream.Send(env.Frame{Label: label, Head: encodeHead(0, m, nil), Body: body}, timeout)
 }
 
-// Recv receives one message of a conversation and returns its payloads. A conversation says for
-// itself when it is over, so the end of the stream is env.ErrBroken. Blocks.
+// SendFile is Send for a message that comes with an open file, on a stream that is local. Blocks.
+func SendFile(stream env.Stream, label string, m Message, timeout time.Duration, file env.File) error {
+	return stream.Send(env.Frame{Label: label, Head: encodeHead(0, m, nil), File: file}, timeout)
+}
+
+// Recv receives one message of a conversation and returns its payloads. Blocks.
 func Recv(stream env.Stream, m Message, timeout time.Duration) ([]env.Payload, error) {
+	frame, err := RecvFrame(stream, m, timeout)
+	return frame.Body, err
+}
+
+// RecvFrame is Recv with the whole frame. A conversation says for itself when it is over, so the
+// end of the stream is env.ErrBroken. Blocks.
+func RecvFrame(stream env.Stream, m Message, timeout time.Duration) (env.Frame, error) {
 	frame, err := stream.Recv(timeout)
 	if errors.Is(err, io.EOF) {
-		return nil, env.ErrBroken
+		return frame, env.ErrBroken
 	} else if err != nil {
-		return nil, err
+		return frame, err
 	}
-	return frame.Body, decodeHead(frame.Head, m)
+	return frame, decodeHead(frame.Head, m)
 }

@@ -28,6 +28,10 @@ const (
 	Fenced         Code = 13 // the caller was deposed
 	Unavailable    Code = 14 // the caller gave up; a call that changes something may have taken effect
 	SessionExpired Code = 15 // the call may have taken effect, and its result is forgotten
+	Busy           Code = 16 // the file has a writer
+	Quota          Code = 17
+	SafeMode       Code = 18 // an operator has made the file system read-only
+	Unsupported    Code = 19
 )
 
 // File-system codes read as they do in Hadoop's shell, because scripts search for those words.
@@ -36,7 +40,8 @@ var phrases = [...]string{
 	NotFound: "No such file or directory", Exists: "File exists", NotDirectory: "Is not a directory",
 	IsDirectory: "Is a directory", NotEmpty: "Directory is not empty", LeaseLost: "No lease on the file",
 	Corrupt: "Checksum error", Retry: "Not ready", NotLeader: "Not the leader", Fenced: "Deposed",
-	Unavailable: "Unavailable", SessionExpired: "Session expired",
+	Unavailable: "Unavailable", SessionExpired: "Session expired", Busy: "The file is being written",
+	Quota: "Quota exceeded", SafeMode: "Name node is in safe mode", Unsupported: "Not supported by this file system",
 }
 
 func (c Code) Error() string {
@@ -55,6 +60,8 @@ func (c Code) Is(target error) bool {
 		return c == Exists || c == NotEmpty
 	case fs.ErrPermission:
 		return c == Denied
+	case errors.ErrUnsupported:
+		return c == Unsupported
 	case fs.ErrInvalid:
 		return c == Invalid
 	}

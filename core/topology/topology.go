@@ -45,5 +45,14 @@ func CountRacks(places []Place) int {
 }
 
 // Masters lists the members of the NameNode's and the JobTracker's raft groups. The order is part
-// of the cluster's identity: a member's raft id is its position, counted from 1.
+// of the cluster's identity: a member's raft id is its position, counted from 1. A master that has
+// been removed leaves its position empty.
 type Masters []env.Peer
+
+// MaxMasters bounds the positions.
+const MaxMasters = 64
+
+// Present leaves out the empty positions.
+func (m Masters) Present() Masters {
+	return slices.DeleteFunc(slices.Clone(m), func(p env.Peer) bool { return p.Name == "" })
+}

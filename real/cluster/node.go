@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/howdah/howdah/core/config"
 	"github.com/howdah/howdah/core/node"
 	"github.com/howdah/howdah/real"
 	"github.com/howdah/howdah/transport"
@@ -44,7 +45,7 @@ func RunNode(ctx context.Context, dir string, log *slog.Logger) error {
 		return err
 	}
 	lockedUntilExit = append(lockedUntilExit, locked)
-	machine, err := real.NewMachine(real.Options{Dir: dir, Identity: identity, Address: config.Self.Address, Log: log})
+	machine, err := real.NewMachine(real.Options{Dir: dir, Identity: identity, Address: config.Self.Address, Log: log, Lanes: Lanes(config.Settings)})
 	if err != nil {
 		return err
 	}
@@ -55,6 +56,11 @@ func RunNode(ctx context.Context, dir string, log *slog.Logger) error {
 	case <-ctx.Done():
 	}
 	return errors.Join(err, machine.Close())
+}
+
+// Lanes returns those that the settings ask for besides QUIC.
+func Lanes(settings *config.Settings) transport.Lanes {
+	return transport.Lanes{NoUnix: settings.SameHost != "unix", ServeTCP: settings.Bulk == "tcp"}
 }
 
 // lockedUntilExit keeps the collector from closing a node's lock, since its daemons run until the process exits.

@@ -55,6 +55,11 @@ func (r *reader) Read(b []byte) (n int, err error) {
 	return n, err
 }
 
+func (r *reader) ReadAt(b []byte, offset int64) (n int, err error) {
+	r.system.domain.Outside(func() { n, err = r.file.ReadAt(b, offset) })
+	return n, err
+}
+
 func (r *reader) Seek(offset int64, whence int) (int64, error) { return r.file.Seek(offset, whence) }
 func (r *reader) Close() error                                 { return r.file.Close() }
 func (r *reader) Info() fs.Info                                { return r.info }
@@ -67,6 +72,7 @@ type writer struct {
 	target    string // which a staged file is renamed to
 	overwrite bool
 	special   bool // a pipe or a device, which is neither synced nor removed
+	appends   bool
 	writeback real.Writeback
 	closed    bool
 }
@@ -76,7 +82,7 @@ type writer struct {
 func (l *FS) Create(name string, options fs.CreateOptions) (fs.Writer, error) {
 	w := &writer{system: l, name: name, overwrite: options.Overwrite}
 	if err := l.do("create", name, func() (err error) {
-		mode, flags, target := os.FileMode(0o666), os.O_WRONLY|os.O_CREATE|os.O_EXCL, name
+		mode, flags, target := options.Permissions(), os.O_WRONLY|os.O_CREATE|os.O_EXCL, name
 		if old, err := os.Stat(name); err == nil && options.Overwrite {
 			resolved, _ := filepath.EvalSymlinks(name) // a link to a pipe has no path at its end
 			mode, target, w.special = old.Mode().Perm(), cmp.Or(resolved, name), !old.Mode().IsRegular()
@@ -89,6 +95,20 @@ func (l *FS) Create(name string, options fs.CreateOptions) (fs.Writer, error) {
 			w.target, target = target, filepath.Join(filepath.Dir(target), rand.Text()[:10]+fs.StagingSuffix)
 		}
 		w.file, err = os.OpenFile(target, flags, mode)
+		return err
+	}); err != nil {
+		return nil, err
+	}
+	return w, nil
+}
+
+// Append implements fs.FileSystem.
+func (l *FS) Append(name string, _ bool) (fs.Writer, error) {
+	w := &writer{system: l, name: name, appends: true}
+	if err := l.do("append", name, func() (err error) {
+		w.file, err = os.OpenFile(name, os.O_WRONLY|os.O_APPEND, 0)
+		info, _ := os.Stat(name)
+		w.special = info != nil && !info.Mode().IsRegular()
 		return err
 	}); err != nil {
 		return nil, err
@@ -133,7 +153,7 @@ func (w *writer) Abort() {
 	}
 	w.closed = true
 	w.system.domain.Outside(func() {
-		if _ = w.file.Close(); !w.special { // the caller already has an error to report
+		if _ = w.file.Close(); !w.special && !w.appends { // the caller already has an error to report
 			_ = os.Remove(w.file.Name())
 		}
 	})

@@ -58,7 +58,7 @@ func code(errno syscall.Errno) error {
 func (l *FS) describe(name string, info iofs.FileInfo) fs.Info {
 	stat := info.Sys().(*syscall.Stat_t)
 	return fs.Info{
-		Path: name, Mode: info.Mode(), Size: info.Size(), Replication: 1, Modified: info.ModTime(),
+		Path: name, Mode: info.Mode(), Size: info.Size(), Replication: 1, Modified: info.ModTime(), Accessed: accessed(stat),
 		Owner: nameOf(&l.users, stat.Uid, func(id string) (string, error) {
 			u, err := user.LookupId(id)
 			if err != nil {

@@ -2,6 +2,7 @@
 package fault
 
 import (
+	"slices"
 	"time"
 
 	"github.com/howdah/howdah/scenarios/param"
@@ -15,6 +16,8 @@ type Kind struct {
 	Params []param.Param
 	// Network says that it can strike clients too. Other faults leave them alone.
 	Network bool
+	// Gentle says that it is no excuse for any operation to fail.
+	Gentle bool
 	// Inject begins the fault, and returns what ends it, or nil if it is over at once. It must not block.
 	Inject func(*Strike) (undo func())
 }
@@ -32,6 +35,9 @@ type Strike struct {
 	InForce func()
 	// Spent ends the fault after a while, for one that waits for its moment. It names the nodes that were struck.
 	Spent func(after time.Duration, struck ...*sim.Node)
+	// Operate has the superuser do something, after all that this strike has had done before. It is
+	// tried until it has an outcome, and the cluster has not converged until then.
+	Operate func(do func(*Operator) error)
 	// Removes is set by a fault that keeps its nodes wholly out of the cluster while it lasts.
 	Removes bool
 }
@@ -47,12 +53,28 @@ type Cluster interface {
 	// Destroy runs damage to a node's stored bytes, and keeps the ledger of lost blocks. It refuses
 	// to damage a master unless all the others are unharmed, since raft cannot survive that.
 	Destroy(node *sim.Node, damage func()) bool
+	// Replicas returns where the finished replicas are on a worker's disks that no rot has struck.
+	Replicas(*sim.Node) [][]Stretch
+	// Folder returns the directory of a worker's disk, counted from 1, or nothing if it has none such.
+	Folder(node *sim.Node, disk int) string
+	// Drain counts a worker as out of service until it is released. It refuses if fewer than two would be left.
+	Drain(*sim.Node) (release func(), ok bool)
+	// Unseat counts a master as removed until it is released. It refuses as Destroy does, and while one is.
+	Unseat(*sim.Node) (release func(), ok bool)
 	// Intercept adds a filter on calls and replies.
 	Intercept(func(sim.Call) sim.Fate) (remove func())
 }
 
+// Stretch is some bytes of a file.
+type Stretch struct {
+	File           string
+	Offset, Length int64
+}
+
 // Builtin returns the built-in kinds.
-func Builtin() []Kind { return append(append(processKinds(), networkKinds()...), diskKinds()...) }
+func Builtin() []Kind {
+	return slices.Concat(processKinds(), networkKinds(), diskKinds(), operatorKinds())
+}
 
 // each begins something on each node, and returns what ends it on all.
 func (s *Strike) each(begin func(*sim.Node) (undo func())) func() {

@@ -3,15 +3,17 @@ package workload
 import (
 	"errors"
 	"fmt"
-	"io/fs"
+	iofs "io/fs"
 	"math/rand/v2"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/howdah/howdah/checker"
 	"github.com/howdah/howdah/core/consensus"
 	"github.com/howdah/howdah/core/env"
+	"github.com/howdah/howdah/core/fs"
 	"github.com/howdah/howdah/core/hdfs"
 	"github.com/howdah/howdah/core/status"
 	"github.com/howdah/howdah/scenarios/param"
@@ -20,18 +22,46 @@ import (
 // maxUnknown bounds the calls of unknown outcome in a history, because each makes its check much slower.
 const maxUnknown = 5
 
-func verbs() []checker.Verb {
-	return []checker.Verb{
-		checker.Mkdir, checker.MkdirAll, checker.Create, checker.Replace, checker.Rename, checker.RenameF,
-		checker.Delete, checker.DeleteAll, checker.Stat, checker.List,
+// form is how a verb is written: how often it is drawn, and what may follow its path.
+type form struct {
+	verb   checker.Verb
+	weight int
+	second operand
+	values []string // what is drawn for it, unless it is a path
+}
+
+type operand uint8
+
+const (
+	none operand = iota
+	otherPath
+	word
+	number
+	mode // it may be left out
+)
+
+func forms() []form {
+	modes := []string{"777", "777", "777", "777", "777", "775", "1777", "1777", "755", "770", "700", "311", "666", "555"}
+	return []form{
+		{checker.Mkdir, 4, mode, modes}, {checker.MkdirAll, 4, mode, modes}, {checker.Create, 2, mode, modes}, {checker.Replace, 2, mode, modes},
+		{checker.Put, 2, number, []string{"1", "100", "512"}}, {checker.Rename, 4, otherPath, nil}, {checker.RenameF, 3, otherPath, nil},
+		{checker.Delete, 3, none, nil}, {checker.DeleteAll, 3, none, nil}, {checker.Append, 2, none, nil}, {checker.Recover, 1, none, nil},
+		{checker.Truncate, 2, number, []string{"0", "1", "50", "100"}}, {checker.Concat, 2, otherPath, nil}, {checker.Chmod, 2, mode, modes},
+		{checker.Chown, 1, word, users()}, {checker.Chgrp, 1, word, []string{"red", "blue"}}, {checker.Touch, 1, number, []string{"1", "2", "3"}},
+		{checker.Setrep, 1, number, []string{"2", "3"}}, {checker.Quota, 1, number, []string{"-1", "1", "2", "3"}},
+		{checker.Space, 1, number, []string{"-1", "0", "250", "1100"}}, {checker.Stat, 6, none, nil}, {checker.List, 6, none, nil}, {checker.Count, 3, none, nil},
 	}
 }
 
-func renames(verb string) bool { return strings.HasPrefix(verb, string(checker.Rename)) }
+func users() []string { return []string{"ann", "ben"} }
+
+func groupsOf(user string) []string {
+	return map[string][]string{"ann": {"red", "blue"}, "ben": {"blue"}}[user]
+}
 
 func namespaceKind() Kind {
 	return Kind{
-		Name: "namespace", Help: "Clients contend for a few names; their history must be linearizable",
+		Name: "namespace", Help: "The superuser and two others contend for a few names; their history must be linearizable",
 		Params: timingParams("3", "200"), Plan: planNamespace, New: newNamespace,
 	}
 }
@@ -44,55 +74,95 @@ func planNamespace(params param.Values, random *rand.Rand) []string {
 		}
 		return path.Join(parts...)
 	}
+	var urn []form
+	for _, f := range forms() {
+		urn = append(urn, slices.Repeat([]form{f}, f.weight)...)
+	}
 	ops := schedule(params, 5, random)
 	for i := range ops {
-		o := &ops[i]
-		o.verb, o.args = string(pick(random, append(verbs(), checker.Stat, checker.List)...)), []string{name()}
-		if renames(o.verb) {
+		o, f := &ops[i], pick(random, urn...)
+		switch o.verb, o.args = string(f.verb), []string{name()}; {
+		case f.verb == checker.Concat:
+			o.args = append(o.args, path.Join(path.Dir(o.args[0]), pick(random, "a", "b", "c")))
+		case f.second == otherPath:
 			o.args = append(o.args, name())
-		} else if o.verb == string(checker.List) && random.IntN(2) == 0 {
+		case f.second != none:
+			o.args = append(o.args, pick(random, f.values...))
+		case (f.verb == checker.List || f.verb == checker.Count) && random.IntN(2) == 0:
 			o.args[0] = "."
+		}
+		if f.verb == checker.Quota || f.verb == checker.Space {
+			o.client = pick(random, 0, 0, o.client)
 		}
 	}
 	return formatOps(ops)
 }
 
-func checkNamespaceOp(o op) error {
-	switch {
-	case !slices.Contains(verbs(), checker.Verb(o.verb)):
-		return fmt.Errorf("the verb is not one of %v", verbs())
-	case len(o.args) != 1 && !renames(o.verb) || len(o.args) != 2 && renames(o.verb):
-		return errors.New("a rename takes two paths, and the other verbs one")
-	case o.at == inSetup:
-		return errors.New("this workload has no setup")
+// parseCall returns the call that an operation stands for, less its caller and its tag.
+func parseCall(o op) (call checker.Call, err error) {
+	all := forms()
+	i := slices.IndexFunc(all, func(f form) bool { return string(f.verb) == o.verb })
+	if i < 0 {
+		var verbs []string
+		for _, f := range all {
+			verbs = append(verbs, string(f.verb))
+		}
+		return call, fmt.Errorf("the verb is not one of %v", verbs)
 	}
-	for _, name := range o.args {
-		if !fs.ValidPath(name) || strings.Contains(name, ":") || len(name) > 255 || name == "." && o.verb != string(checker.List) {
-			return fmt.Errorf("%q is not a path such as a/b", name)
+	f, paths := all[i], o.args[:1]
+	switch call = (checker.Call{Verb: f.verb, Path: o.args[0]}); {
+	case o.at == inSetup:
+		return call, errors.New("this workload has no setup")
+	case f.second == mode && len(o.args) == 1:
+		call.Number = 0o777
+	case len(o.args) != 1+min(int(f.second), 1):
+		return call, fmt.Errorf("%s takes %s", f.verb, [...]string{"a path", "two paths", "a path and a name", "a path and a number", "a path and a mode"}[f.second])
+	case f.second == otherPath:
+		call.To, paths = o.args[1], o.args
+	case f.second == word:
+		call.To = o.args[1]
+	case f.second == number:
+		call.Number, err = strconv.ParseInt(o.args[1], 10, 16)
+	case f.second == mode:
+		call.Number, err = strconv.ParseInt(o.args[1], 8, 11)
+	}
+	if low, high := bounds(f.verb); err != nil || call.Number < low || call.Number > high || f.verb == checker.Quota && call.Number == 0 {
+		return call, fmt.Errorf("%s cannot take %s", f.verb, o.args[1])
+	}
+	for _, name := range paths {
+		if !iofs.ValidPath(name) || strings.Contains(name, ":") || len(name) > 255 || name == "." && f.verb != checker.List && f.verb != checker.Count {
+			return call, fmt.Errorf("%q is not a path such as a/b", name)
 		}
 	}
-	return nil
+	return call, nil
+}
+
+func bounds(verb checker.Verb) (low, high int64) {
+	switch verb {
+	case checker.Put, checker.Setrep:
+		return 1, env.ChunkBytes
+	case checker.Quota, checker.Space:
+		return -1, 1 << 15
+	}
+	return 0, 1 << 15
 }
 
 type namespaceRun struct {
 	nameNodes []*consensus.Client
+	superuser string
 	history   checker.History
 	tags      int64
 	unknown   int
 }
 
 func newNamespace(spec Spec) (Workload, error) {
-	byClient, err := parseOps(spec.Ops, checkNamespaceOp)
+	byClient, err := parseOps(spec.Ops, func(o op) error {
+		_, err := parseCall(o)
+		return err
+	})
 	n := &namespaceRun{nameNodes: make([]*consensus.Client, len(byClient))}
 	return Workload{
-		Clients: len(byClient),
-		Setup: func(c *Client) error {
-			patient := *c.Config.Settings
-			patient.FailoverTimeout = env.Forever / 4 // it repeats a call until it knows the outcome
-			n.nameNodes[c.Index] = consensus.NewClient(c.Env, hdfs.NameNode, c.Config.Masters, &patient)
-			return nil
-		},
-		Run: perform(byClient, false, n.do),
+		Clients: len(byClient), Users: users(), Setup: n.setup, Run: perform(byClient, false, n.do),
 		Verify: func(c *Client) error {
 			if c.Index > 0 {
 				return nil
@@ -104,6 +174,25 @@ func newNamespace(spec Spec) (Workload, error) {
 			return c.Judge(n.history)
 		},
 	}, err
+}
+
+// staging is where files are written before they are put.
+func staging(c *Client) string { return c.Dir + "-staging" }
+
+func (n *namespaceRun) setup(c *Client) error {
+	patient := *c.Config.Settings
+	patient.FailoverTimeout = env.Forever / 4 // it repeats a call until it knows the outcome
+	if n.nameNodes[c.Index] = consensus.NewClient(c.Env, hdfs.NameNode, c.Config.Masters, &patient); c.Index > 0 {
+		return nil
+	}
+	system, open := c.Cluster.HDFS, fs.Change{Mode: new(iofs.ModePerm)}
+	dir, err := system.Stat(c.Dir)
+	n.superuser, err = dir.Owner, errors.Join(err, system.Mkdir(staging(c)), system.Change(staging(c), open), system.Change(c.Dir, open))
+	for _, user := range users() {
+		_, failure := hdfs.SetGroups.Call(n.nameNodes[0], &hdfs.Membership{User: user, Groups: groupsOf(user)})
+		err = errors.Join(err, failure)
+	}
+	return err
 }
 
 // readBack lists all that is left, so that the history also says what survived.
@@ -122,63 +211,43 @@ func (n *namespaceRun) readBack(c *Client, dir string) error {
 }
 
 func (n *namespaceRun) do(c *Client, o op) error {
-	call := checker.Call{Verb: checker.Verb(o.verb), Path: o.args[0]}
-	switch {
-	case call.Verb.Changes() && n.unknown >= maxUnknown:
+	call, _ := parseCall(o) // it was checked
+	if call.Verb.Changes() && n.unknown >= maxUnknown {
 		return nil
-	case renames(o.verb):
-		call.To = o.args[1]
-	case call.Verb == checker.Create || call.Verb == checker.Replace:
+	}
+	if call.Client = c.Index + 1; c.Index > 0 {
+		call.User = users()[(c.Index-1)%len(users())]
+		call.Groups = groupsOf(call.User)
+	}
+	if call.Verb == checker.Create || call.Verb == checker.Replace || call.Verb == checker.Put {
 		n.tags++
 		call.Tag = n.tags
 	}
-	record := checker.Operation{Client: c.Index + 1, Call: call, Began: c.Elapsed()}
-	created, err := n.call(c, call, &record.Answer)
-	record.Ended, record.Code = c.Elapsed(), status.Of(err)
+	if began := c.Elapsed(); call.Verb == checker.Put {
+		if err := stage(c, call); err != nil {
+			return c.Tolerate(call.String(), began, err)
+		}
+	}
+	leased, err := n.record(c, call, 0)
+	if err == nil && leased != nil {
+		_, err = n.record(c, checker.Call{Caller: call.Caller, Verb: checker.Close, Path: call.Path, Tag: n.entry(leased).Tag}, leased.Id)
+	}
+	return err
+}
+
+// record makes a call and adds it to the history. It returns the file whose lease the call has taken, if any.
+func (n *namespaceRun) record(c *Client, call checker.Call, file uint64) (*hdfs.FileStatus, error) {
+	record := checker.Operation{Client: call.Client, Began: c.Elapsed()}
+	leased, err := n.call(c, call, file, &record.Answer)
+	call.Lapse = n.unknown > 0 || c.Disturbed(record.Began)
+	record.Call, record.Ended, record.Code = call, c.Elapsed(), status.Of(err)
 	if record.Unknown = record.Code == status.SessionExpired; record.Unknown {
 		n.unknown++
-		if err := c.Tolerate(call.String(), record.Began, err); err != nil {
-			return err
-		}
 	}
-	if n.history = append(n.history, record); created != 0 {
-		// Another client may have deleted the file by now, so any answer will do.
-		_, _ = hdfs.Complete.Call(n.nameNodes[c.Index], &hdfs.WriterRequest{File: created})
+	if n.history = append(n.history, record); record.Unknown || record.Code == status.SafeMode {
+		return nil, c.Tolerate(call.String(), record.Began, err)
+	} else if err != nil {
+		return nil, nil
 	}
-	return nil
-}
-
-// A file's tag is kept in its block size.
-func entry(s *hdfs.FileStatus) checker.Entry {
-	return checker.Entry{Name: s.Name, Tag: max(s.BlockSize-env.ChunkBytes, 0)}
-}
-
-func (n *namespaceRun) call(c *Client, call checker.Call, answer *checker.Answer) (created uint64, err error) {
-	nameNode, name := n.nameNodes[c.Index], path.Join(c.Dir, call.Path)
-	switch call.Verb {
-	case checker.Mkdir, checker.MkdirAll:
-		_, err = hdfs.Mkdir.Call(nameNode, &hdfs.MkdirRequest{Path: name, Parents: call.Verb == checker.MkdirAll})
-	case checker.Create, checker.Replace:
-		file, err := hdfs.Create.Call(nameNode, &hdfs.CreateRequest{
-			Path: name, Overwrite: call.Verb == checker.Replace, Replication: 1, BlockSize: env.ChunkBytes + call.Tag,
-		})
-		return file.Id, err
-	case checker.Rename, checker.RenameF:
-		_, err = hdfs.Rename.Call(nameNode, &hdfs.RenameRequest{From: name, To: path.Join(c.Dir, call.To), Overwrite: call.Verb == checker.RenameF})
-	case checker.Delete, checker.DeleteAll:
-		_, err = hdfs.Delete.Call(nameNode, &hdfs.DeleteRequest{Path: name, Recursive: call.Verb == checker.DeleteAll})
-	case checker.Stat:
-		var found *hdfs.FileStatus
-		if found, err = hdfs.Stat.Call(nameNode, &hdfs.StatRequest{Path: name}); err == nil {
-			answer.Entries = []checker.Entry{entry(found)}
-		}
-	case checker.List:
-		var listing *hdfs.Listing
-		listing, err = hdfs.List.Call(nameNode, &hdfs.ListRequest{Path: name})
-		for _, found := range listing.Entries {
-			answer.Entries = append(answer.Entries, entry(found))
-		}
-		answer.More = listing.More
-	}
-	return 0, err
+	return leased, nil
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/howdah/howdah/checker"
 	"github.com/howdah/howdah/core/env"
+	"github.com/howdah/howdah/core/hdfs"
 	"github.com/howdah/howdah/core/hdfs/client"
 	"github.com/howdah/howdah/core/mapreduce"
 	"github.com/howdah/howdah/core/mapreduce/jobclient"
@@ -43,6 +44,8 @@ type Spec struct {
 type Workload struct {
 	// Clients is how many client nodes it needs. It is 1 if not set.
 	Clients int
+	// Users are whom the clients after the first act as, in turn. The first is the superuser, as by default they all are.
+	Users []string
 	// Setup runs before the faults, Run among them, and Verify once the cluster has converged.
 	Setup, Run, Verify func(*Client) error
 }
@@ -57,6 +60,8 @@ type Client struct {
 	Dir     string
 	Config  client.Config
 	Cluster *jobclient.Cluster
+
+	unmasked *client.Client
 }
 
 // Harness is what a client knows of the run that it is part of.
@@ -67,6 +72,8 @@ type Harness interface {
 	Disturbed(since time.Duration) bool
 	// Excused reports whether faults have destroyed a block of some file at or under a path.
 	Excused(path string) bool
+	// Survives returns the weakest promise that the faults since then leave standing, for bytes on a pipeline.
+	Survives(pipeline []*hdfs.Host, since time.Duration) checker.Promise
 	// Aside runs main as another process of this client's node, until it is killed.
 	Aside(main func(*env.Env) error) (kill func())
 
@@ -94,7 +101,7 @@ func (c *Client) SleepUntil(at time.Duration) error {
 
 // Tolerate returns nil if faults explain the failure of something that began then, and otherwise a violation.
 func (c *Client) Tolerate(what string, began time.Duration, err error) error {
-	transient := errors.Is(err, status.Unavailable) || errors.Is(err, status.SessionExpired) || errors.Is(err, status.Corrupt)
+	transient := errors.Is(err, status.Unavailable) || errors.Is(err, status.SessionExpired) || errors.Is(err, status.Corrupt) || errors.Is(err, status.SafeMode)
 	// A lease runs out by the NameNode's clock, which a fault can make run up to twice as fast.
 	expired := errors.Is(err, status.LeaseLost) && c.Elapsed()-began >= c.Config.Settings.LeaseLimit/2
 	if (transient || expired) && c.Disturbed(began) {

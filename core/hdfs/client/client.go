@@ -24,18 +24,22 @@ type Config struct {
 	Place topology.Place
 	// Home is the directory that relative paths begin at.
 	Home string
+	// Blamed, if set, hears of each DataNode that a writer gives up on.
+	Blamed func(node string, pipeline []*hdfs.Host, cause error)
 }
 
 // Client reads and writes one file system. Every method that returns an error blocks.
 type Client struct {
-	env      *env.Env
-	settings *config.Settings
-	home     string
-	near     *hdfs.Host
-	nameNode *consensus.Client
-	shunned  map[string]env.Instant // when each DataNode last failed this client
-	writers  int
-	renewer  env.Task
+	env       *env.Env
+	settings  *config.Settings
+	home      string
+	near      *hdfs.Host
+	nameNode  *consensus.Client
+	dataNodes *rpc.Client
+	blamed    func(string, []*hdfs.Host, error)
+	shunned   map[string]env.Instant // when each DataNode last failed this client
+	writers   int
+	renewer   env.Task
 }
 
 var _ fs.FileSystem = (*Client)(nil)
@@ -43,7 +47,7 @@ var _ fs.FileSystem = (*Client)(nil)
 // New returns a client. It makes no call yet.
 func New(e *env.Env, config Config) *Client {
 	return &Client{
-		env: e, settings: config.Settings, home: config.Home,
+		env: e, settings: config.Settings, home: config.Home, dataNodes: rpc.NewClient(e, hdfs.DataNode), blamed: config.Blamed,
 		near:     &hdfs.Host{Name: config.Place.Node, Rack: string(config.Place.Rack)},
 		nameNode: consensus.NewClient(e, hdfs.NameNode, config.Masters, config.Settings), shunned: map[string]env.Instant{},
 	}
@@ -51,15 +55,15 @@ func New(e *env.Env, config Config) *Client {
 
 // OnBehalf returns a client through which a master acts for a user, fenced by its term.
 func (c *Client) OnBehalf(user string, term uint64) *Client {
-	return &Client{env: c.env, settings: c.settings, near: c.near, nameNode: c.nameNode.OnBehalf(user, term), shunned: c.shunned}
+	return &Client{env: c.env, settings: c.settings, near: c.near, dataNodes: c.dataNodes, nameNode: c.nameNode.OnBehalf(user, term), shunned: c.shunned}
 }
 
 // NameNode returns the client of the NameNode's own calls, which are the layer under this one.
 func (c *Client) NameNode() *consensus.Client { return c.nameNode }
 
-// Report describes the cluster.
+// Report describes the cluster and its DataNodes.
 func (c *Client) Report() (*hdfs.ClusterReport, error) {
-	return hdfs.Report.Call(c.nameNode, &rpc.Empty{})
+	return hdfs.Report.Call(c.nameNode, &hdfs.ReportRequest{Nodes: true})
 }
 
 // Abs returns the absolute, clean form of a path.
@@ -70,55 +74,73 @@ func (c *Client) Abs(name string) string {
 	return path.Join("/", c.home, name)
 }
 
-func info(name string, s *hdfs.FileStatus) fs.Info {
+// Home implements fs.FileSystem.
+func (c *Client) Home() string { return c.home }
+
+// Info describes what is at a path.
+func Info(name string, s *hdfs.FileStatus) fs.Info {
 	mode := iofs.FileMode(s.Mode).Perm()
+	if s.Mode&stickyBit != 0 {
+		mode |= iofs.ModeSticky
+	}
 	if s.Directory {
 		mode |= iofs.ModeDir
 	}
 	return fs.Info{
 		Path: name, ID: s.Id, Mode: mode, Size: s.Length, BlockSize: s.BlockSize, Replication: int(s.Replication),
-		Owner: s.Owner, Group: s.Group, Modified: time.UnixMilli(s.ModifiedMillis).UTC(),
+		Owner: s.Owner, Group: s.Group, Modified: time.UnixMilli(s.ModifiedMillis).UTC(), Accessed: time.UnixMilli(s.AccessedMillis).UTC(), Open: s.Open,
 	}
 }
 
 // Stat implements fs.FileSystem.
 func (c *Client) Stat(name string) (fs.Info, error) {
 	s, err := hdfs.Stat.Call(c.nameNode, &hdfs.StatRequest{Path: c.Abs(name)})
-	return info(name, s), fs.Error("stat", name, err)
+	return Info(name, s), fs.Error("stat", name, err)
 }
 
 // List implements fs.FileSystem. A directory of more than dfs.ls.limit entries is not listed atomically.
-func (c *Client) List(dir string) ([]fs.Info, error) {
-	var infos []fs.Info
-	for request := (&hdfs.ListRequest{Path: c.Abs(dir)}); ; {
-		page, err := hdfs.List.Call(c.nameNode, request)
-		if err != nil {
-			return nil, fs.Error("list", dir, err)
+func (c *Client) List(dir string) (infos []fs.Info, err error) {
+	for more, after := true, ""; more; after = infos[len(infos)-1].Name() {
+		var page []fs.Info
+		if page, more, err = c.ListPage(dir, after); err != nil || len(page) == 0 {
+			break
 		}
-		for _, entry := range page.Entries {
-			infos, request.After = append(infos, info(path.Join(dir, entry.Name), entry)), entry.Name
-		}
-		if !page.More {
-			return infos, nil
-		}
+		infos = append(infos, page...)
 	}
+	return infos, err
+}
+
+// ListPage returns some of a directory's entries after a name, and whether there are more.
+func (c *Client) ListPage(dir, after string) (infos []fs.Info, more bool, err error) {
+	page, err := hdfs.List.Call(c.nameNode, &hdfs.ListRequest{Path: c.Abs(dir), After: after})
+	infos = make([]fs.Info, len(page.Entries))
+	for i, entry := range page.Entries {
+		infos[i] = Info(path.Join(dir, entry.Name), entry)
+	}
+	return infos, page.More, fs.Error("list", dir, err)
 }
 
 // Mkdir implements fs.FileSystem.
-func (c *Client) Mkdir(name string) error {
-	_, err := hdfs.Mkdir.Call(c.nameNode, &hdfs.MkdirRequest{Path: c.Abs(name)})
-	return fs.Error("mkdir", name, err)
-}
+func (c *Client) Mkdir(name string) error { return c.MakeDirectory(name, iofs.ModePerm, false) }
 
 // MkdirAll implements fs.FileSystem.
-func (c *Client) MkdirAll(name string) error {
-	_, err := hdfs.Mkdir.Call(c.nameNode, &hdfs.MkdirRequest{Path: c.Abs(name), Parents: true})
+func (c *Client) MkdirAll(name string) error { return c.MakeDirectory(name, iofs.ModePerm, true) }
+
+// MakeDirectory is Mkdir or MkdirAll with a mode, from which the umask is taken.
+func (c *Client) MakeDirectory(name string, mode iofs.FileMode, parents bool) error {
+	_, err := hdfs.Mkdir.Call(c.nameNode, &hdfs.MkdirRequest{Path: c.Abs(name), Parents: parents, Mode: c.masked(mode)})
 	return fs.Error("mkdir", name, err)
 }
 
 // Rename implements fs.FileSystem.
 func (c *Client) Rename(from, to string) error {
 	_, err := hdfs.Rename.Call(c.nameNode, &hdfs.RenameRequest{From: c.Abs(from), To: c.Abs(to)})
+	return fs.Error("rename", from, err)
+}
+
+// Replace is Rename for a file that may take the place of another.
+func (c *Client) Replace(from, to string) error {
+	_, err := hdfs.Rename.Call(c.nameNode, &hdfs.RenameRequest{From: c.Abs(from), To: c.Abs(to), Overwrite: true})
 	return fs.Error("rename", from, err)
 }
 
@@ -134,7 +156,7 @@ func (c *Client) RemoveAll(name string) error {
 	return fs.Error("remove", name, err)
 }
 
-// Blocks returns a file's finished blocks and where they are.
+// Blocks returns a file's blocks and where they are.
 func (c *Client) Blocks(name string) (blocks []*hdfs.LocatedBlock, err error) {
 	for request := (&hdfs.LocateRequest{Path: c.Abs(name), Near: c.near}); ; {
 		page, err := hdfs.Locate.Call(c.nameNode, request)
@@ -161,6 +183,18 @@ func (c *Client) Locate(name string) ([]fs.Location, error) {
 		}
 	}
 	return locations, err
+}
+
+// copyRate is the speed of a copy in memory, for the simulator.
+const copyRate = 10_000 * env.MiB
+
+// copy lets the domain's other tasks go on during a large copy. Blocks.
+func (c *Client) copy(to, from []byte) {
+	if len(from) < directBytes {
+		copy(to, from)
+		return
+	}
+	c.env.Compute(env.Cost(int64(len(from)), copyRate), func() { copy(to, from) })
 }
 
 // shun keeps the client away from a DataNode for as long as the NameNode may take to call it stale.

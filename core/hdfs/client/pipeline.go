@@ -18,6 +18,9 @@ type pipeline struct {
 	block  *hdfs.LocatedBlock // nil until it is allocated
 	stream env.Stream         // nil until it is connected
 
+	fresh       bool // the block has been allocated, and no DataNode knows of it
+	flushes     bool // its last packet was one that the writer waited for
+	degraded    bool // a node has been dropped
 	sent, acked int64
 	unacked     []hdfs.Chunks
 	onStream    int // how many of those went out on this stream
@@ -35,23 +38,39 @@ type fault struct {
 func (f *fault) Error() string { return f.cause.Error() }
 func (f *fault) Unwrap() error { return f.cause }
 
-// send queues a packet. After the last one it waits until the block is durable. Blocks.
-func (p *pipeline) send(data env.Payload, last bool) error {
+// demand is what a packet asks of the pipeline, besides being stored.
+type demand uint8
+
+const (
+	plain demand = iota
+	flush        // the writer waits for it
+	sync         // and it is durable
+	last         // and it ends the block
+)
+
+// send queues a packet, and waits for as much as it demands. Blocks.
+func (p *pipeline) send(data env.Payload, wants demand) error {
 	c := p.writer.client
 	chunks := hdfs.NewChunks(c.env, p.sent, data)
-	chunks.Last = last
+	chunks.Last, chunks.Sync = wants == last, wants == sync
 	p.unacked, p.sent = append(p.unacked, chunks), chunks.End()
 	pending := c.settings.PacketsInFlight - 1
-	if last || c.env.Probe.Rare(probe.RareAwaitAcks) {
+	if wants != plain || c.env.Probe.Rare(probe.RareAwaitAcks) {
 		pending = 0
 	}
+	small := chunks.Last && chunks.Offset == 0 && data.Len() <= c.settings.SmallBlock
 	for {
-		resuming := p.stream == nil
-		err := p.connect()
-		if resuming = resuming && err != nil; err == nil {
-			err = p.pump(pending)
+		resuming, err := false, p.allocate(false)
+		if err == nil && small {
+			err = p.put(chunks)
+		} else if err == nil {
+			if err = p.connect(); err == nil {
+				err = p.pump(pending)
+			} else {
+				resuming = true
+			}
 		}
-		if err != nil || last {
+		if err != nil || chunks.Last {
 			p.disconnect()
 		}
 		f, isFault := errors.AsType[*fault](err)
@@ -62,6 +81,38 @@ func (p *pipeline) send(data env.Payload, last bool) error {
 			return err
 		}
 	}
+}
+
+// allocate gets the pipeline its block, if it has none. That is a new one, or with extend perhaps the file's last. Blocks.
+func (p *pipeline) allocate(extend bool) error {
+	if p.block != nil {
+		return nil
+	}
+	w, c := p.writer, p.writer.client
+	block, err := hdfs.AddBlock.Call(c.nameNode, &hdfs.WriterRequest{File: w.file.Id, Last: w.finished, Near: c.near, Avoid: c.shunnedNodes(), Extend: extend})
+	if err != nil {
+		return err
+	}
+	c.env.Log.Debug("begins a block", "block", block.Block.BlockID(), "path", w.path, "first", block.Hosts[0].Name, "nodes", len(block.Hosts))
+	if p.block, p.fresh, w.finished, w.hosts = block, block.Block.Length == 0, nil, block.Hosts; p.fresh {
+		c.env.Probe.Hit(probe.BlockAdded)
+	} else {
+		c.env.Probe.Hit(probe.BlockReopened)
+		p.sent, p.acked = block.Block.Length, block.Block.Length
+	}
+	return nil
+}
+
+// put sends a whole small block to each node at once, in a call, which costs less than a stream. Blocks.
+func (p *pipeline) put(chunks hdfs.Chunks) error {
+	c, hosts := p.writer.client, p.block.Hosts
+	request := &hdfs.PutRequest{Block: p.block.Block, Token: p.block.Token, Piece: &hdfs.Piece{Sums: chunks.Sums.Bytes(), Data: chunks.Data.Bytes()}}
+	return c.env.Parallel("put", len(hosts), len(hosts), func(i int) error {
+		if _, err := hdfs.PutBlock.Call(c.dataNodes, hosts[i].Peer(), request, c.settings.DataTimeout); err != nil {
+			return &fault{i, err}
+		}
+		return nil
+	})
 }
 
 // pump sends what has yet to go out, and takes acknowledgements until few enough are pending.
@@ -109,15 +160,9 @@ func (p *pipeline) connect() error {
 		return nil
 	}
 	w, c := p.writer, p.writer.client
-	if p.block == nil {
-		block, err := hdfs.AddBlock.Call(c.nameNode, &hdfs.WriterRequest{File: w.file.Id, Last: w.finished, Near: c.near, Avoid: c.shunnedNodes()})
-		if err != nil {
-			return err
-		}
-		c.env.Log.Debug("begins a block", "block", block.Block.BlockID(), "path", w.path, "first", block.Hosts[0].Name, "nodes", len(block.Hosts))
-		c.env.Probe.Hit(probe.BlockAdded)
-		p.block, w.finished = block, nil
-		return p.dial(block.Block.Stamp, block.Token)
+	if p.fresh {
+		p.fresh = false
+		return p.dial(p.block.Block.Stamp, p.block.Token)
 	}
 	next, err := hdfs.NewStamp.Call(c.nameNode, &hdfs.WriterRequest{File: w.file.Id, Last: p.block.Block})
 	if err == nil {
@@ -154,6 +199,13 @@ func (p *pipeline) disconnect() {
 	}
 }
 
+func (p *pipeline) giveUp(f *fault) {
+	c, node := p.writer.client, p.block.Hosts[f.index].Name
+	if c.shun(node); c.blamed != nil {
+		c.blamed(node, p.block.Hosts, f.cause)
+	}
+}
+
 // recover decides how to go on after a fault. A broken stream may be nobody's fault, so a node
 // that holds acknowledged bytes is dropped only if it cannot resume or fails again.
 func (p *pipeline) recover(f *fault, resuming bool) error {
@@ -164,20 +216,19 @@ func (p *pipeline) recover(f *fault, resuming bool) error {
 	switch {
 	case p.acked == 0:
 		c.env.Probe.Hit(probe.BlockAbandoned)
-		c.shun(node)
+		p.giveUp(f)
 		if _, err := hdfs.AbandonBlock.Call(c.nameNode, &hdfs.WriterRequest{File: w.file.Id, Last: p.block.Block}); err != nil {
 			return err
 		}
 		p.block = nil
 	case len(p.block.Hosts) > 1 && (resuming || slices.Contains(p.blamed, node)):
 		c.env.Probe.Hit(probe.NodeEjected)
-		c.shun(node)
-		p.block.Hosts = slices.Delete(p.block.Hosts, f.index, f.index+1)
+		p.giveUp(f)
+		p.block.Hosts, p.degraded = slices.Delete(slices.Clone(p.block.Hosts), f.index, f.index+1), true
+		w.hosts = p.block.Hosts
 		return nil
-	case errors.Is(f.cause, status.Corrupt) || errors.Is(f.cause, status.NotFound):
-		if len(p.block.Hosts) == 1 {
-			return failure // the last replica has lost acknowledged bytes
-		}
+	case len(p.block.Hosts) == 1 && (errors.Is(f.cause, status.Corrupt) || errors.Is(f.cause, status.NotFound)):
+		return failure // the last replica has lost acknowledged bytes
 	}
 	p.blamed = append(p.blamed, node)
 	return p.tries.wait(c, failure)

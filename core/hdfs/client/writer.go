@@ -1,8 +1,10 @@
 package client
 
 import (
+	"cmp"
 	"errors"
 	iofs "io/fs"
+	"slices"
 	"time"
 
 	"github.com/howdah/howdah/core/env"
@@ -16,7 +18,7 @@ import (
 // longestRenewal is the most that passes between renewals of a client's lease.
 const longestRenewal = 30 * time.Second
 
-// Writer writes a new file. After an error it can only be aborted.
+// Writer writes to the end of a file. After an error it can only be aborted or released.
 type Writer struct {
 	client  *Client
 	name    string // as the caller gave it
@@ -29,8 +31,13 @@ type Writer struct {
 	bytes    []byte
 	held     int64
 
-	pipeline *pipeline   // nil between blocks
-	finished *hdfs.Block // the last block, until the NameNode has been told its length
+	pipeline *pipeline    // nil between blocks
+	finished *hdfs.Block  // the last block, until the NameNode has been told its length
+	hosts    []*hdfs.Host // of the last block
+	promised uint64       // the block that the NameNode knows to have been flushed
+	reached  demand       // by all that has been written
+	appends  bool
+	extend   bool // the first write may go on in the file's last block
 	err      error
 	leased   bool
 	closed   bool
@@ -48,7 +55,8 @@ func (c *Client) Create(name string, options fs.CreateOptions) (fs.Writer, error
 // CreateWriter is Create for a caller that has payloads.
 func (c *Client) CreateWriter(name string, options fs.CreateOptions) (*Writer, error) {
 	request := &hdfs.CreateRequest{
-		Path: c.Abs(name), Overwrite: options.Overwrite, Replication: uint32(c.settings.Replication), BlockSize: c.settings.BlockSize,
+		Path: c.Abs(name), Overwrite: options.Overwrite, Mode: c.masked(options.Permissions()),
+		Replication: replicationBits(cmp.Or(options.Replication, c.settings.Replication)), BlockSize: cmp.Or(options.BlockSize, c.settings.BlockSize),
 	}
 	if options.Staged {
 		request.Path, request.Overwrite = request.Path+fs.StagingSuffix, true // a copy that died may have left one
@@ -57,33 +65,80 @@ func (c *Client) CreateWriter(name string, options fs.CreateOptions) (*Writer, e
 	if err != nil {
 		return nil, fs.Error("create", name, err)
 	}
+	return c.lease(&Writer{name: name, path: request.Path, options: options, file: file}), nil
+}
+
+// Append implements fs.FileSystem.
+func (c *Client) Append(name string, newBlock bool) (fs.Writer, error) {
+	w, err := c.AppendWriter(name, newBlock)
+	if err != nil {
+		return nil, err
+	}
+	return w, nil
+}
+
+// AppendWriter is Append for a caller that has payloads or flushes.
+func (c *Client) AppendWriter(name string, newBlock bool) (*Writer, error) {
+	file, err := hdfs.Append.Call(c.nameNode, &hdfs.LeaseRequest{Path: c.Abs(name)})
+	if err != nil {
+		return nil, fs.Error("append", name, err)
+	}
+	return c.lease(&Writer{name: name, path: c.Abs(name), file: file, appends: true, extend: !newBlock}), nil
+}
+
+func (c *Client) lease(w *Writer) *Writer {
 	if c.writers++; c.writers == 1 {
 		c.renewer = c.env.Spawn("renew-lease", c.renewLease)
 	}
-	return &Writer{client: c, name: name, path: request.Path, options: options, file: file, leased: true}, nil
+	w.client, w.leased, w.reached = c, true, last
+	return w
 }
 
 func (c *Client) renewLease() {
-	for c.env.Sleep(min(longestRenewal, c.settings.LeaseLimit/4)) == nil {
+	for c.env.Sleep(min(longestRenewal, c.settings.LeaseLimit/4, c.settings.LeaseSoftLimit/4)) == nil {
 		_, _ = hdfs.RenewLease.Call(c.nameNode, &rpc.Empty{}) // the writers find out for themselves if the lease is lost
 	}
 }
 
-// room returns how many more bytes fit in the next packet.
-func (w *Writer) room() int64 {
-	left := w.file.BlockSize
-	if w.pipeline != nil {
-		left -= w.pipeline.sent
+// Info describes the file as it was opened.
+func (w *Writer) Info() fs.Info { return Info(w.name, w.file) }
+
+// Hosts returns the DataNodes that the last block is being written to.
+func (w *Writer) Hosts() []*hdfs.Host { return w.hosts }
+
+// prepare is called before bytes are added. An append must know where its block stands before it can cut a packet.
+func (w *Writer) prepare() bool {
+	if w.err == nil && w.extend {
+		w.extend, w.pipeline = false, &pipeline{writer: w}
+		w.err = fs.Error("write", w.name, w.pipeline.allocate(true))
 	}
-	return min(left, w.client.settings.PacketSize) - w.held
+	w.reached = plain
+	return w.err == nil
+}
+
+// room returns how many more bytes fit in the next packet. One that begins inside a chunk ends with it.
+func (w *Writer) room() int64 {
+	var sent int64
+	if w.pipeline != nil {
+		sent = w.pipeline.sent
+	}
+	size := w.client.settings.PacketSize
+	if sent%env.ChunkBytes != 0 {
+		size = env.ChunkBytes - sent%env.ChunkBytes
+	}
+	return min(w.file.BlockSize-sent, size) - w.held
 }
 
 // Write implements io.Writer.
 func (w *Writer) Write(b []byte) (int, error) {
 	written := 0
-	for w.err == nil && written < len(b) {
-		n := int(min(int64(len(b)-written), w.room()))
-		w.bytes = append(w.bytes, b[written:written+n]...)
+	for written < len(b) && w.prepare() {
+		n, had := int(min(int64(len(b)-written), w.room())), len(w.bytes)
+		if had == 0 && w.pipeline != nil && !w.pipeline.flushes {
+			w.bytes = make([]byte, 0, w.room()) // the packet will most likely be filled
+		}
+		w.bytes = slices.Grow(w.bytes, n)[:had+n]
+		w.client.copy(w.bytes[had:], b[written:written+n])
 		written += n
 		w.hold(int64(n))
 	}
@@ -92,7 +147,7 @@ func (w *Writer) Write(b []byte) (int, error) {
 
 // WritePayload is Write without the copy. Blocks.
 func (w *Writer) WritePayload(p env.Payload) error {
-	for w.err == nil && p.Len() > 0 {
+	for p.Len() > 0 && w.prepare() {
 		n := min(p.Len(), w.room())
 		w.payloads, w.bytes = append(w.payloads, env.Bytes(w.bytes), p.Slice(0, n)), nil
 		p = p.Slice(n, p.Len())
@@ -103,25 +158,57 @@ func (w *Writer) WritePayload(p env.Payload) error {
 
 func (w *Writer) hold(n int64) {
 	if w.held += n; w.room() == 0 {
-		w.err = fs.Error("write", w.name, w.sendPacket(false))
+		w.err = fs.Error("write", w.name, w.sendPacket(plain))
 	}
 }
 
-func (w *Writer) sendPacket(closing bool) error {
+func (w *Writer) sendPacket(wants demand) error {
+	if wants != plain && w.held == 0 && w.pipeline == nil {
+		return nil
+	}
 	data := env.Join(append(w.payloads, env.Bytes(w.bytes))...)
 	w.payloads, w.bytes, w.held = nil, nil, 0
 	if w.pipeline == nil {
 		w.pipeline = &pipeline{writer: w}
 	}
+	// A writer that flushes may stay in a block for long, so it does not stay on fewer nodes than it could have.
 	p := w.pipeline
-	last := closing || p.sent+data.Len() == w.file.BlockSize
-	if err := p.send(data, last); err != nil {
+	if p.flushes = wants != plain; p.sent+data.Len() == w.file.BlockSize || p.flushes && p.degraded {
+		wants = last
+	}
+	if err := p.send(data, wants); err != nil {
 		return err
 	}
-	if last {
+	if wants == last {
 		w.pipeline, w.finished = nil, &hdfs.Block{Id: p.block.Block.Id, Stamp: p.block.Block.Stamp, Length: p.sent}
 	}
 	return nil
+}
+
+// Flush is Hadoop's hflush. It returns once every node of the pipeline has all that was written.
+// New readers then see it, and it survives any crash of processes.
+func (w *Writer) Flush() error { return w.flush(flush) }
+
+// Sync is Hadoop's hsync: a Flush that also survives a loss of power.
+func (w *Writer) Sync() error { return w.flush(sync) }
+
+func (w *Writer) flush(wants demand) error {
+	if w.err != nil || w.reached >= wants {
+		return w.err
+	}
+	c, err := w.client, w.sendPacket(wants)
+	block := w.finished
+	if err == nil && w.pipeline != nil {
+		block = w.pipeline.block.Block
+	}
+	if err == nil && block.Id != w.promised {
+		_, err = hdfs.Flushed.Call(c.nameNode, &hdfs.WriterRequest{File: w.file.Id, Last: block})
+		w.promised = block.Id
+	}
+	if w.reached, w.err = wants, fs.Error("flush", w.name, err); err == nil {
+		c.env.Probe.Hit(probe.Flushed)
+	}
+	return w.err
 }
 
 // Close returns once every block is synced on each node of its pipeline, and on at least two nodes
@@ -131,7 +218,7 @@ func (w *Writer) Close() error {
 		return w.err
 	}
 	err := w.close()
-	w.release()
+	w.stop()
 	if w.closed = err == nil; w.closed {
 		w.err = fs.Error("write", w.name, iofs.ErrClosed)
 		return nil
@@ -142,10 +229,8 @@ func (w *Writer) Close() error {
 
 func (w *Writer) close() error {
 	c := w.client
-	if w.held > 0 || w.pipeline != nil {
-		if err := w.sendPacket(true); err != nil {
-			return err
-		}
+	if err := w.sendPacket(last); err != nil {
+		return err
 	}
 	if _, err := hdfs.Complete.Call(c.nameNode, &hdfs.WriterRequest{File: w.file.Id, Last: w.finished}); err != nil {
 		return err
@@ -158,7 +243,7 @@ func (w *Writer) close() error {
 	return err
 }
 
-func (w *Writer) release() {
+func (w *Writer) stop() {
 	if w.pipeline != nil {
 		w.pipeline.disconnect()
 	}
@@ -170,17 +255,29 @@ func (w *Writer) release() {
 }
 
 // Abort implements fs.Writer.
-func (w *Writer) Abort() {
+func (w *Writer) Abort() { w.giveUp(!w.appends) }
+
+// Release gives up and keeps the file, which the NameNode closes with at least what was flushed.
+// After a Close that succeeded it does nothing. Blocks.
+func (w *Writer) Release() { w.giveUp(false) }
+
+func (w *Writer) giveUp(remove bool) {
 	if w.closed {
 		return
 	}
-	w.release()
+	w.stop()
 	c := w.client
 	w.closed, w.err = true, fs.Error("write", w.name, iofs.ErrClosed)
 	c.env.Shielded("abort", func() {
-		_, err := hdfs.Delete.Call(c.nameNode, &hdfs.DeleteRequest{Path: w.path, OnlyId: w.file.Id})
-		if err != nil && !errors.Is(err, status.NotFound) {
-			c.env.Log.Warn("could not remove an unfinished file", "path", w.path, "error", err)
+		var err error
+		if remove {
+			_, err = hdfs.Delete.Call(c.nameNode, &hdfs.DeleteRequest{Path: w.path, OnlyId: w.file.Id})
+		}
+		if !remove || err != nil && !errors.Is(err, status.Unavailable) {
+			_, err = hdfs.Release.Call(c.nameNode, &hdfs.WriterRequest{File: w.file.Id})
+		}
+		if err != nil && !errors.Is(err, status.LeaseLost) {
+			c.env.Log.Warn("could not give up an unfinished file", "path", w.path, "error", err)
 		}
 	})
 }

@@ -14,14 +14,21 @@ type relay struct {
 	env                  *env.Env
 	upstream, downstream env.Stream
 	timeout              time.Duration
-	written              env.Queue[bool] // for each packet that is written here: whether it is the last
+	written              env.Queue[receipt]
+	progress             *progress
 	task                 env.Task
 	over                 bool
 	ended                env.Signal
 }
 
-func (d *DataNode) newRelay(upstream env.Stream, r *hdfs.WriteRequest) (p *relay, err error) {
-	p = &relay{env: d.env, upstream: upstream, timeout: hdfs.PipelineTimeout(d.settings.DataTimeout, len(r.Downstream))}
+// receipt is a packet that has been written here.
+type receipt struct {
+	end  int64
+	last bool
+}
+
+func (d *DataNode) newRelay(upstream env.Stream, r *hdfs.WriteRequest, state *progress) (p *relay, err error) {
+	p = &relay{env: d.env, upstream: upstream, progress: state, timeout: hdfs.PipelineTimeout(d.settings.DataTimeout, len(r.Downstream))}
 	if len(r.Downstream) > 0 {
 		onward := &hdfs.WriteRequest{Block: r.Block, Token: r.Token, BlockSize: r.BlockSize, Downstream: r.Downstream[1:]}
 		if p.downstream, err = hdfs.WriteBlock.Open(d.env, r.Downstream[0].Peer(), onward); err != nil {
@@ -43,11 +50,11 @@ func (p *relay) forward(chunks hdfs.Chunks) bool {
 	if p.downstream == nil || chunks.Send(p.downstream, env.Forever) == nil {
 		return true
 	}
-	p.acknowledge(true) // the nodes downstream never will
+	p.acknowledge(0, true) // the nodes downstream never will
 	return false
 }
 
-func (p *relay) acknowledge(last bool) { p.written.Put(last) }
+func (p *relay) acknowledge(end int64, last bool) { p.written.Put(receipt{end, last}) }
 
 func (p *relay) respond() error {
 	for {
@@ -55,7 +62,7 @@ func (p *relay) respond() error {
 		if err != nil {
 			return err
 		}
-		for _, last := range packets {
+		for _, packet := range packets {
 			if p.downstream != nil {
 				var ack hdfs.Ack
 				if _, err := rpc.Recv(p.downstream, &ack, p.timeout); err != nil {
@@ -65,7 +72,8 @@ func (p *relay) respond() error {
 					return errors.Join(err, p.blame(ack.Failed+1, err))
 				}
 			}
-			if err := rpc.Send(p.upstream, "ack", &hdfs.Ack{}, env.Forever); err != nil || last {
+			p.progress.acked = max(p.progress.acked, packet.end)
+			if err := rpc.Send(p.upstream, "ack", &hdfs.Ack{}, env.Forever); err != nil || packet.last {
 				return err
 			}
 		}

@@ -29,8 +29,9 @@ type reporter struct {
 	master env.Peer
 
 	session, sequence uint64
-	full              bool // the next report must be
-	lastFull          env.Instant
+	listing           bool // a full report is under way, and has come as far as listed
+	listed            hdfs.BlockID
+	fullDue           env.Instant
 	changed           map[hdfs.BlockID]struct{}
 	urgent            bool
 	news              env.Signal
@@ -40,11 +41,17 @@ type reporter struct {
 func (d *DataNode) report(id hdfs.BlockID) {
 	for _, r := range d.reports {
 		r.note(id)
-		if d.store.replicas[id].State != hdfs.ReplicaState_WRITING {
+		if d.store.get(id).State != hdfs.ReplicaState_WRITING {
 			r.urgent = true
 			r.news.Notify()
 		}
 	}
+}
+
+// reportAll has a full report follow any that is under way.
+func (r *reporter) reportAll() {
+	r.fullDue, r.urgent = 0, true
+	r.news.Notify()
 }
 
 func (r *reporter) note(id hdfs.BlockID) {
@@ -58,7 +65,8 @@ func (r *reporter) run() error {
 	e, settings := r.node.env, r.node.settings
 	for pause := settings.Heartbeat / 32; ; {
 		beat := r.compose()
-		orders, err := hdfs.SendHeartbeat.Call(r.client, r.master, beat, settings.StaleAfter/2+time.Duration(len(beat.Replicas))*timePerReplica)
+		replicas := hdfs.CountReplicas(beat.Changed) + hdfs.CountReplicas(beat.Inventory.GetReplicas())
+		orders, err := hdfs.SendHeartbeat.Call(r.client, r.master, beat, settings.StaleAfter/2+time.Duration(replicas)*timePerReplica)
 		switch {
 		case errors.Is(err, status.Denied):
 			return err
@@ -66,10 +74,14 @@ func (r *reporter) run() error {
 			r.takeBack(beat)
 			err, pause = e.Sleep(e.Jitter(pause)), min(2*pause, settings.Heartbeat)
 		case orders.Session != 0:
-			r.session, r.full = orders.Session, true
-			err = r.node.join(orders)
+			r.session, r.listing, r.fullDue = orders.Session, false, 0
+			r.node.join(orders)
 		default:
-			r.node.obey(orders)
+			if r.node.obey(orders); beat.Inventory != nil {
+				if r.listed, r.listing = hdfs.BlockID(beat.Inventory.To), beat.Inventory.To != 0; r.listing {
+					continue
+				}
+			}
 			pause = settings.Heartbeat / 32
 			if err = e.Await(&r.news, settings.Heartbeat, func() bool { return r.urgent }); errors.Is(err, env.ErrTimeout) {
 				err = nil
@@ -88,34 +100,53 @@ func (r *reporter) compose() *hdfs.Heartbeat {
 	r.sequence++
 	beat := &hdfs.Heartbeat{
 		Host: d.host, Pool: d.pool, Session: r.session, Sequence: r.sequence, Term: d.term,
-		Copying: slices.Clone(d.copying), Trimming: env.SortedKeys(d.trims.pending), Unwritable: d.env.Now() < d.unwritableUntil,
+		Copying: slices.Clone(d.copying), Trimming: env.SortedKeys(d.trims.pending), Unwritable: true,
 	}
-	ids := env.SortedKeys(r.changed)
-	if r.session == 0 {
-		ids = nil
-	} else if beat.Full = r.full || d.env.Since(r.lastFull) >= d.settings.FullReport || d.env.Probe.Rare(probe.RareFullReport); beat.Full {
-		ids, r.lastFull = env.SortedKeys(d.store.replicas), d.env.Now()
+	for _, v := range d.store.volumes {
+		if beat.Unwritable = beat.Unwritable && !v.writable(); v.failed {
+			beat.FailedDisks++
+		} else {
+			beat.Capacity, beat.Remaining = beat.Capacity+v.capacity, beat.Remaining+v.free
+		}
 	}
-	blocks, replicas := make([]hdfs.Block, len(ids)), make([]hdfs.Replica, len(ids))
-	beat.Replicas = make([]*hdfs.Replica, len(ids))
-	for i, id := range ids {
-		replica := d.store.replicas[id]
-		blocks[i] = hdfs.Block{Id: uint64(id), Stamp: replica.Stamp, Length: replica.Length}
-		replicas[i] = hdfs.Replica{Block: &blocks[i], State: replica.State}
-		beat.Replicas[i] = &replicas[i]
+	changed := r.changed
+	if r.changed, r.urgent = nil, false; r.session == 0 {
+		return beat
 	}
-	r.full, r.changed, r.urgent = false, nil, false
+	for id := range env.Sorted(changed) {
+		beat.Changed = d.store.get(id).Append(beat.Changed)
+	}
+	if !r.listing && (d.env.Now() >= r.fullDue || d.env.Probe.Rare(probe.RareFullReport)) {
+		r.listing, r.listed, r.fullDue = true, 0, d.env.Now().Add(d.settings.FullReport)
+	}
+	if r.listing {
+		beat.Inventory = d.inventory(r.listed)
+	}
 	return beat
+}
+
+// inventory returns the part of a full report that begins at an id.
+func (d *DataNode) inventory(from hdfs.BlockID) *hdfs.Inventory {
+	part := &hdfs.Inventory{From: uint64(from)}
+	for id, replica := range d.store.replicas.From(from) {
+		if hdfs.CountReplicas(part.Replicas) == d.settings.ReportPart {
+			part.To = uint64(id)
+			break
+		} else if !replica.volume.failed {
+			part.Replicas = replica.Append(part.Replicas)
+		}
+	}
+	return part
 }
 
 // takeBack arranges to repeat a report that may not have arrived.
 func (r *reporter) takeBack(beat *hdfs.Heartbeat) {
-	if beat.Full || len(beat.Replicas) > maxRepeated {
-		r.session = 0 // a member that is down for long should not cost a full report each time
+	if hdfs.CountReplicas(beat.Changed) > maxRepeated {
+		r.session = 0 // a member that is down for long gets a full report when it is back
 		return
 	}
-	for _, replica := range beat.Replicas {
-		r.note(replica.Block.BlockID())
+	for replica := range hdfs.Replicas(beat.Changed) {
+		r.note(replica.ID)
 	}
 }
 
@@ -141,7 +172,7 @@ func (d *DataNode) obey(orders *hdfs.Orders) {
 			d.copying = append(d.copying, block.Block.Id)
 			d.env.Log.Debug("is told to copy a block", "block", block.Block.BlockID(), "term", orders.Term)
 			d.env.Spawn("copy", func() {
-				if err := d.copy(block); err != nil {
+				if err := d.copy(block, block.Block); err != nil {
 					d.env.Log.Info("could not copy a block", "block", block.Block.BlockID(), "error", err)
 				}
 				d.copying = slices.DeleteFunc(d.copying, func(id uint64) bool { return id == block.Block.Id })

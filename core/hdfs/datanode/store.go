@@ -5,90 +5,70 @@ import (
 	"errors"
 	"io/fs"
 
+	"github.com/howdah/howdah/core/config"
 	"github.com/howdah/howdah/core/env"
 	"github.com/howdah/howdah/core/hdfs"
+	"github.com/howdah/howdah/core/hdfs/internal/idtable"
 	"github.com/howdah/howdah/core/probe"
 	"github.com/howdah/howdah/core/status"
 )
 
-// store is the replicas on the disk. Only the task that holds a block's claim changes its file.
+// store is the replicas on the disks. Only the task that holds a block's claim changes its replica.
 type store struct {
 	env      *env.Env
-	replicas map[hdfs.BlockID]stored
+	settings *config.Settings
+	volumes  []*volume
+	turn     int // of the volume that was last given a replica
+	replicas idtable.Table[hdfs.BlockID, stored]
 	claims   map[hdfs.BlockID]claim
 	released env.Signal
-	littered bool // some file may be no replica
 	// changed hears of each change that the NameNodes should know.
 	changed func(hdfs.BlockID)
 }
 
-// stored is a replica, and its file's name, which lags behind if the disk refuses a rename.
+// stored is a replica and where it is.
 type stored struct {
-	Replica
-	file string
+	hdfs.Replica
+	place
+	progress *progress // of one that is being written, if that is known
 }
 
-// claim is the right to change a block's file. One of a higher stamp interrupts it.
+// place is a file of a replica's own, whose name lags behind if the disk refuses a rename, or a slot.
+type place struct {
+	volume  *volume
+	file    string
+	segment *segment
+	slot    int
+}
+
+func (p place) path() string {
+	if p.segment != nil {
+		return p.volume.path(p.segment.name)
+	}
+	return p.volume.path(p.file)
+}
+
+// progress is how far a replica that is being written can be read.
+type progress struct {
+	written extent
+	// acked is what the rest of the pipeline has too.
+	acked int64
+	// certain says that this process has taken part in every acknowledgement under the replica's stamp.
+	certain bool
+}
+
+// claim is the right to change a block's replica. One of a higher stamp interrupts it.
 type claim struct {
 	task  env.Task // nil if it cannot be interrupted
 	stamp uint64
 }
 
-// load lists the replicas. Blocks.
-func (s *store) load() error {
-	disk := s.env.Disk
-	if err := disk.Mkdir(BlocksDir); err != nil && !errors.Is(err, fs.ErrExist) {
-		return err
+// get returns a replica, whose state is GONE if there is none or its disk has failed.
+func (s *store) get(id hdfs.BlockID) stored {
+	if r, ok := s.replicas.Get(id); ok && !r.volume.failed {
+		return r
 	}
-	// What was renamed just before the process died must be durable before it is reported.
-	if err := errors.Join(disk.SyncDir("."), disk.SyncDir(BlocksDir)); err != nil {
-		return err
-	}
-	names, err := disk.List(BlocksDir)
-	for _, name := range names {
-		r, ok := ParseReplica(name)
-		other := s.replicas[r.ID] // there are two if a copy was replacing a bad replica
-		if ok && cmp.Or(cmp.Compare(r.Stamp, other.Stamp), cmp.Compare(r.rank(), other.rank())) >= 0 {
-			s.replicas[r.ID] = stored{r, r.fileName()}
-		}
-	}
-	s.littered = len(names) > len(s.replicas)
-	return err
-}
-
-// discard removes a claimed block's file that is not its replica. If that fails, a sweep will. Blocks.
-func (s *store) discard(name string) {
-	if err := s.env.Disk.Remove(name); err != nil {
-		s.env.Log.Warn("could not remove a file", "error", err)
-		s.littered = true
-	}
-}
-
-// sweep removes the blocks' files that are no replicas, if there may be any. Blocks.
-func (s *store) sweep() {
-	if !s.littered {
-		return
-	}
-	names, err := s.env.Disk.List(BlocksDir)
-	s.littered = err != nil
-	for _, name := range names {
-		id, ours := blockOf(name)
-		switch name = BlocksDir + "/" + name; {
-		case !ours || s.replicas[id].file == name:
-		case s.tryClaim(id):
-			s.discard(name)
-			s.release(id)
-		default:
-			s.littered = true
-		}
-	}
-}
-
-func (r Replica) rank() int {
-	if r.State == hdfs.ReplicaState_FINAL {
-		return 1
-	}
-	return 0
+	return stored{Replica: hdfs.Replica{ID: id}}
 }
 
 // claim waits for a block's claim, interrupting the work of an older stamp. Blocks.
@@ -96,7 +76,7 @@ func (s *store) claim(id hdfs.BlockID, stamp uint64) error {
 	for {
 		holder, held := s.claims[id]
 		switch {
-		case !held && s.replicas[id].Stamp <= stamp:
+		case !held && s.replicas.At(id).Stamp <= stamp:
 			s.claims[id] = claim{s.env.Current(), stamp}
 			return nil
 		case !held || holder.stamp > stamp:
@@ -117,7 +97,7 @@ func (s *store) tryClaim(id hdfs.BlockID) bool {
 	if _, held := s.claims[id]; held {
 		return false
 	}
-	s.claims[id] = claim{stamp: s.replicas[id].Stamp}
+	s.claims[id] = claim{stamp: s.replicas.At(id).Stamp}
 	return true
 }
 
@@ -128,97 +108,187 @@ func (s *store) release(id hdfs.BlockID) {
 
 func (s *store) set(r stored) {
 	s.env.Log.Debug("a replica changes", "block", r.ID, "state", r.State, "stamp", r.Stamp, "length", r.Length)
-	if s.replicas[r.ID] = r; r.State == hdfs.ReplicaState_GONE {
-		delete(s.replicas, r.ID)
+	if r.State == hdfs.ReplicaState_GONE {
+		s.replicas.Delete(r.ID)
+	} else {
+		s.replicas.Set(r.ID, r)
 	}
 	s.changed(r.ID)
 }
 
-// rename gives a claimed replica another stamp or state, not yet durably. Blocks.
-func (s *store) rename(to Replica) error {
-	if err := s.env.Disk.Rename(s.replicas[to.ID].file, to.fileName()); err != nil {
+// replace is set for a replica in another place than the old one, which is thrown away.
+func (s *store) replace(r stored) {
+	if old, ok := s.replicas.Get(r.ID); ok && old.place != r.place {
+		old.volume.discard(old)
+	}
+	s.set(r)
+}
+
+// install makes a durable replica the block's own. Blocks.
+func (s *store) install(r stored) (err error) {
+	if old, ok := s.replicas.Get(r.ID); ok && old.Stamp == r.Stamp && old.Length != r.Length && old.State != hdfs.ReplicaState_WRITING {
+		if err = old.erase(true); err != nil { // while it is there, a restart could prefer it
+			r.State = hdfs.ReplicaState_CORRUPT
+		}
+	}
+	s.replace(r)
+	s.env.Probe.Hit(probe.ReplicaFinalized)
+	return err
+}
+
+// adopt takes in a replica that was found on a disk. There are two of a block if one was replacing the other. Blocks.
+func (s *store) adopt(r stored) error {
+	if err := s.env.Await(&s.released, env.Forever, func() bool { return s.tryClaim(r.ID) }); err != nil {
 		return err
 	}
-	s.set(stored{to, to.fileName()})
+	defer s.release(r.ID)
+	rank := func(r stored) bool { return r.State == hdfs.ReplicaState_FINAL }
+	other, exists := s.replicas.Get(r.ID)
+	order := cmp.Compare(r.Stamp, other.Stamp)
+	if exists && order == 0 && rank(r) == rank(other) {
+		err := s.check(other)
+		if err != nil && !errors.Is(err, status.Corrupt) {
+			return err
+		}
+		if err != nil {
+			order = 1
+		}
+	} else if order == 0 && rank(r) {
+		order = 1
+	}
+	if order > 0 {
+		s.replace(r)
+	} else {
+		r.volume.discard(r)
+	}
 	return nil
 }
 
-// create makes the file of a claimed block. Blocks.
-func (s *store) create(name string, id hdfs.BlockID, capacity int64) (*replicaFile, error) {
-	file, err := createReplicaFile(s.env.Disk, name, id, capacity)
+// check reads a finished replica through. Blocks.
+func (s *store) check(r stored) error {
+	file, err := s.open(r)
 	if err != nil {
-		s.discard(name)
+		return err
 	}
-	return file, err
+	defer file.Close()
+	_, err = file.scan(0, r.Length, s.settings.PacketSize, nil)
+	return err
+}
+
+// relabel gives a claimed replica another stamp or state, not yet durably. Blocks.
+func (s *store) relabel(r stored, to hdfs.Replica) (stored, error) {
+	from := r.path()
+	if r.Replica = to; r.segment != nil {
+		return r, r.writeSlot(r.slotRecord(), false)
+	}
+	r.file = fileName(to)
+	return r, s.env.Disk.Rename(from, r.path())
+}
+
+// create makes a file for a claimed block. Blocks.
+func (s *store) create(r hdfs.Replica, name string, capacity int64) (stored, *replicaFile, error) {
+	v, err := s.choose()
+	if err != nil {
+		return stored{}, nil, err
+	}
+	draft := stored{Replica: r, place: place{volume: v, file: name}}
+	file, err := createReplicaFile(s.env, draft.path(), r.ID, capacity)
+	if v.wrote(err) != nil {
+		v.discard(draft)
+	}
+	return draft, file, err
 }
 
 // finalize makes a file durable as the block's replica, in place of any other. After a crash the
 // file is under its old name, or whole under the new. Blocks.
-func (s *store) finalize(file *replicaFile, name string, r Replica) error {
-	r.State = hdfs.ReplicaState_FINAL
+func (s *store) finalize(file *replicaFile, draft stored, length int64) error {
 	if err := file.Sync(); err != nil {
-		// The kernel may have dropped the pages' writes, and would let a second sync succeed.
 		s.env.Probe.Hit(probe.SyncFailed)
-		if old := s.replicas[r.ID]; old.file == name && old.State == hdfs.ReplicaState_WRITING {
-			s.set(stored{Replica: Replica{ID: r.ID}})
-			s.discard(name)
-		}
 		return err
 	}
 	s.env.Probe.Hit(probe.ReplicaSynced)
-	if err := s.env.Disk.Rename(name, r.fileName()); err != nil {
+	r, err := s.relabel(draft, hdfs.Replica{ID: draft.ID, Stamp: draft.Stamp, Length: length, State: hdfs.ReplicaState_FINAL})
+	if err != nil {
 		return err
 	}
-	var err error
-	if old, ok := s.replicas[r.ID]; ok && old.file != name && old.file != r.fileName() {
-		err = s.env.Disk.Remove(old.file) // while it is there, a restart could prefer it
-		s.littered = s.littered || err != nil
-	}
-	if err = errors.Join(err, s.env.Disk.SyncDir(BlocksDir)); err != nil {
-		s.set(stored{Replica{r.ID, r.Stamp, r.Length, hdfs.ReplicaState_CORRUPT}, r.fileName()})
-		return err
-	}
-	s.set(stored{r, r.fileName()})
-	s.env.Probe.Hit(probe.ReplicaFinalized)
-	return nil
-}
-
-// delete forgets a replica at once, and removes its file in another task. A replica that is in use
-// is only interrupted; the NameNode will ask again.
-func (s *store) delete(id hdfs.BlockID, stamp uint64) {
-	r, ok := s.replicas[id]
-	if !ok || r.Stamp != stamp {
-		return
-	}
-	if !s.tryClaim(id) {
-		if holder := s.claims[id]; holder.task != nil && r.State == hdfs.ReplicaState_WRITING && holder.stamp == stamp {
-			holder.task.Cancel()
+	r.progress = nil
+	err = s.env.Disk.SyncDir(r.volume.path(""))
+	switch {
+	case s.replicas.At(r.ID).place == draft.place:
+		if err != nil { // it may not count as finished, but a writer can still resume it
+			r.State, r.Length = hdfs.ReplicaState_WRITING, 0
 		}
-		return
+		s.set(r)
+	case err != nil:
+		r.volume.discard(r)
 	}
-	s.set(stored{Replica: Replica{ID: id}})
-	s.env.Spawn("delete", func() {
-		defer s.release(id)
-		s.discard(r.file)
-	})
+	if err != nil {
+		return err
+	}
+	return s.install(r)
 }
 
-// condemn marks a finished replica that could not be read, unless it has changed meanwhile. It is
-// kept until the block has been copied, since the other replicas may be damaged too. Blocks.
-func (s *store) condemn(r stored, cause error) {
-	if s.replicas[r.ID] != r || !s.tryClaim(r.ID) {
-		return
+// source hands on the chunks of a block, in order.
+type source func(use func(hdfs.Chunks) error) error
+
+// fill makes a finished replica of a claimed block, in place of any other. If it is to grow, it has
+// room for so many bytes; otherwise a small one shares a segment. Blocks.
+func (s *store) fill(r hdfs.Replica, room int64, from source) error {
+	if r.State = hdfs.ReplicaState_FINAL; room == 0 && r.Length <= s.settings.SmallBlock {
+		var sums, data []env.Payload
+		if err := from(func(c hdfs.Chunks) error {
+			sums, data = append(sums, c.Sums), append(data, c.Data)
+			return nil
+		}); err != nil {
+			return err
+		}
+		return s.pack(r, hdfs.Chunks{Sums: env.Join(sums...), Data: env.Join(data...)})
+	}
+	draft, file, err := s.create(r, r.ID.String()+copySuffix, max(room, r.Length))
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	if err = from(func(c hdfs.Chunks) error { return draft.volume.wrote(file.write(c)) }); err == nil {
+		err = draft.volume.wrote(s.finalize(file, draft, r.Length))
+	}
+	if err != nil {
+		draft.volume.discard(draft)
+	}
+	return err
+}
+
+// delete forgets a replica at once. One that is in use is only interrupted; the NameNode will ask again.
+func (s *store) delete(id hdfs.BlockID, stamp uint64) {
+	r := s.get(id)
+	switch holder, held := s.claims[id]; {
+	case r.State == hdfs.ReplicaState_GONE || r.Stamp != stamp:
+	case !held:
+		s.replace(stored{Replica: hdfs.Replica{ID: id}})
+	case holder.task != nil && r.State == hdfs.ReplicaState_WRITING && holder.stamp == stamp:
+		holder.task.Cancel()
+	}
+}
+
+// condemn marks a finished replica that could not be read, and reports whether it did: it may have
+// changed meanwhile. It is kept until the block has been copied, since the others may be damaged too. Blocks.
+func (s *store) condemn(r stored, cause error) bool {
+	if r.State == hdfs.ReplicaState_WRITING || s.get(r.ID) != r || !s.tryClaim(r.ID) {
+		return false
 	}
 	defer s.release(r.ID)
 	switch {
 	case errors.Is(cause, fs.ErrNotExist):
 		s.env.Log.Warn("has lost a replica", "block", r.ID)
-		s.set(stored{Replica: Replica{ID: r.ID}})
+		s.replace(stored{Replica: hdfs.Replica{ID: r.ID}})
 	case r.State == hdfs.ReplicaState_FINAL:
 		s.env.Log.Warn("found a damaged replica", "block", r.ID, "error", cause)
 		s.env.Probe.Hit(probe.ReplicaCorrupt)
-		if r.State = hdfs.ReplicaState_CORRUPT; s.rename(r.Replica) != nil {
-			s.set(r)
+		r.State = hdfs.ReplicaState_CORRUPT
+		if marked, err := s.relabel(r, r.Replica); err == nil {
+			r = marked
 		}
+		s.set(r)
 	}
+	return true
 }

@@ -10,9 +10,6 @@ import (
 	"github.com/howdah/howdah/core/status"
 )
 
-// slowestDisk is the rate, in bytes a second, that another node is given to read a replica.
-const slowestDisk = 4 * env.MiB
-
 // trims are the replicas that the NameNode can spare, as far as it knows. It does not know of rot
 // that nobody has read yet, so each goes only after another node has read its own copy through.
 type trims struct {
@@ -28,12 +25,11 @@ func (t *trims) add(block *hdfs.LocatedBlock) {
 }
 
 func (d *DataNode) trimForever() error {
-	peers := rpc.NewClient(d.env, hdfs.DataNode)
 	for {
 		blocks, err := d.trims.queue.Take(d.env, env.Forever)
 		if err == nil {
 			err = d.env.Parallel("trim", len(blocks), d.settings.CopyStreams, func(i int) error {
-				d.trim(peers, blocks[i])
+				d.trim(blocks[i])
 				return nil
 			})
 		}
@@ -44,14 +40,14 @@ func (d *DataNode) trimForever() error {
 }
 
 // trim deletes a replica if another is intact. If not, the NameNode will think again. Blocks.
-func (d *DataNode) trim(peers *rpc.Client, block *hdfs.LocatedBlock) {
+func (d *DataNode) trim(block *hdfs.LocatedBlock) {
 	defer delete(d.trims.pending, block.Block.Id)
 	for _, host := range block.Hosts {
 		if host.Name == d.host.Name {
 			continue
 		}
-		request := &hdfs.LocatedBlock{Block: block.Block, Token: block.Token}
-		_, err := hdfs.Verify.Call(peers, host.Peer(), request, d.settings.DataTimeout+env.Cost(block.Block.Length, slowestDisk))
+		request := &hdfs.ReadRequest{Block: block.Block, Token: block.Token}
+		_, err := hdfs.Verify.Call(d.peers, host.Peer(), request, hdfs.DiskTimeout(d.settings.DataTimeout, block.Block.Length))
 		if err == nil {
 			d.store.delete(block.Block.BlockID(), block.Block.Stamp)
 			return
@@ -62,17 +58,17 @@ func (d *DataNode) trim(peers *rpc.Client, block *hdfs.LocatedBlock) {
 	d.env.Probe.Hit(probe.TrimRefused)
 }
 
-func (d *DataNode) verify(_ env.Principal, r *hdfs.LocatedBlock) (*rpc.Empty, error) {
+func (d *DataNode) verify(_ env.Principal, r *hdfs.ReadRequest) (*rpc.Empty, error) {
 	if err := d.authorize(r.Token, hdfs.Read, r.Block); err != nil {
 		return nil, err
 	}
-	want := Replica{r.Block.BlockID(), r.Block.Stamp, r.Block.Length, hdfs.ReplicaState_FINAL}
+	want := hdfs.Replica{ID: r.Block.BlockID(), Stamp: r.Block.Stamp, Length: r.Block.Length, State: hdfs.ReplicaState_FINAL}
 	kept := func() bool {
 		_, going := d.trims.pending[r.Block.Id]
-		return !going && d.store.replicas[want.ID].Replica == want
+		return !going && d.store.get(want.ID).Replica == want
 	}
 	if kept() {
-		if err := d.read(d.store.replicas[want.ID], 0, want.Length, nil); err != nil || kept() {
+		if err := d.read(d.store.get(want.ID), 0, want.Length, nil); err != nil || kept() {
 			return &rpc.Empty{}, err
 		}
 	}

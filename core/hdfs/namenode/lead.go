@@ -3,8 +3,6 @@ package namenode
 import (
 	"encoding/hex"
 	"errors"
-	"slices"
-	"time"
 
 	"github.com/howdah/howdah/core/consensus"
 	"github.com/howdah/howdah/core/env"
@@ -12,14 +10,11 @@ import (
 	"github.com/howdah/howdah/core/probe"
 )
 
-// judgedAtOnce is how many blocks the leader judges before it lets calls in.
-const judgedAtOnce = 2000
-
 // Lead implements consensus.Machine.
 func (n *NameNode) Lead(term uint64) {
 	own := n.group.Own()
 	n.env.Probe.Hit(probe.NameNodeElected)
-	n.leases = leases{since: n.env.Now()}
+	n.leases.since, n.leases.renewed = n.env.Now(), map[string]env.Instant{}
 	n.blocks.CheckLiveness()
 	n.blocks.Lead(term)
 	defer n.blocks.Follow(term)
@@ -30,6 +25,10 @@ func (n *NameNode) Lead(term uint64) {
 		}
 	}
 	defer n.env.Spawn("leases", func() { n.watchLeases(own) }).Cancel()
+	defer n.env.Spawn("reap", func() { n.reapForever(own) }).Cancel()
+	defer n.env.Spawn("cut", func() { n.cutForever(own) }).Cancel()
+	defer n.env.Spawn("decommission", func() { n.decommissionForever(own) }).Cancel()
+	defer n.env.Spawn("trash", n.emptyTrashForever).Cancel()
 	for n.tend(own) == nil {
 		if _, err := n.urgent.Take(n.env, n.config.Settings.Heartbeat); errors.Is(err, env.ErrCanceled) {
 			return
@@ -55,11 +54,13 @@ func (n *NameNode) tend(own *consensus.Call) error {
 		n.env.Log.Warn("declares a DataNode dead", "datanode", name)
 		n.env.Probe.Hit(probe.DataNodeDead)
 	}
-	for ids := range slices.Chunk(n.blocks.Suspects(), judgedAtOnce) {
+	for ids := range n.blocks.Suspects() {
 		for _, id := range ids {
 			n.blocks.Judge(id)
 		}
-		n.env.Compute(time.Duration(len(ids))*time.Microsecond, nil)
+		if err := n.breathe(len(ids)); err != nil {
+			return err
+		}
 	}
 	return nil
 }

@@ -3,9 +3,12 @@
 package namenode
 
 import (
+	"time"
+
 	"github.com/howdah/howdah/core/consensus"
 	"github.com/howdah/howdah/core/env"
 	"github.com/howdah/howdah/core/hdfs"
+	"github.com/howdah/howdah/core/hdfs/client"
 	"github.com/howdah/howdah/core/hdfs/namenode/internal/blockmap"
 	"github.com/howdah/howdah/core/hdfs/namenode/internal/namespace"
 	"github.com/howdah/howdah/core/hdfs/placement"
@@ -16,9 +19,7 @@ import (
 // Config configures a NameNode.
 type Config struct {
 	consensus.Config
-	// Superuser owns the root of a new file system.
-	Superuser string
-	Policy    placement.Policy
+	Policy placement.Policy
 }
 
 // NameNode is one member.
@@ -30,49 +31,81 @@ type NameNode struct {
 	blocks    *blockmap.Map
 	dataNodes *rpc.Client
 	commit    commands
+	self      *client.Client // made when first needed
 
 	made     env.Signal // the namespace has its pool
 	reported env.Signal // a DataNode has reported
 	urgent   env.Queue[struct{}]
 	leases   leases
+	chores   env.Signal            // there may be something to reap or to cut
+	noting   map[hdfs.InodeID]bool // files whose access time is being renewed
 }
 
 // commands commit what the leader decides by itself.
 type commands struct {
 	init           func(*consensus.Call, *namespace.Pool) (*rpc.Empty, error)
 	register       func(*consensus.Call, *namespace.Registration) (*rpc.Empty, error)
+	setService     func(*consensus.Call, *hdfs.ServiceRequest) (*rpc.Empty, error)
+	reap           func(*consensus.Call, *namespace.ReapRequest) (*rpc.Empty, error)
+	noteAccess     func(*consensus.Call, *namespace.AccessRequest) (*rpc.Empty, error)
+	finishCut      func(*consensus.Call, *namespace.CutRequest) (*rpc.Empty, error)
 	finishBlock    func(*consensus.Call, *hdfs.WriterRequest) (*rpc.Empty, error)
+	revoke         func(*consensus.Call, *namespace.Lease) (*rpc.Empty, error)
 	beginRecovery  func(*consensus.Call, *hdfs.WriterRequest) (*hdfs.SealRequest, error)
 	finishRecovery func(*consensus.Call, *hdfs.WriterRequest) (*rpc.Empty, error)
 }
 
 // New returns a NameNode that is ready to Run.
 func New(e *env.Env, config Config) *NameNode {
-	n := &NameNode{env: e, config: config, dataNodes: rpc.NewClient(e, hdfs.DataNode)}
+	n := &NameNode{env: e, config: config, dataNodes: rpc.NewClient(e, hdfs.DataNode), noting: map[hdfs.InodeID]bool{}}
 	n.blocks = blockmap.New(blockmap.Options{Settings: config.Settings, Policy: config.Policy, Clock: e.Clock, Rand: e.Rand, Probe: e.Probe})
 	n.ns = n.blocks.Namespace
 	server := rpc.NewServer(e, hdfs.NameNode)
-	n.group = consensus.New(e, server, config.Config, n)
+	g := consensus.New(e, server, config.Config, n)
+	n.group = g
+	n.commit = commands{
+		init: consensus.Define(g, "Init", sure(func(c consensus.Context, pool *namespace.Pool) {
+			n.ns.Init(pool, c.UnixMillis)
+			n.made.Notify()
+		})),
+		register:       consensus.Define(g, "Register", sure(func(_ consensus.Context, r *namespace.Registration) { n.ns.Register(r.Hosts) })),
+		setService:     consensus.Define(g, "SetService", privileged(n, n.ns.SetService)),
+		reap:           consensus.Define(g, "Reap", sure(func(_ consensus.Context, r *namespace.ReapRequest) { n.ns.Reap(r) })),
+		noteAccess:     consensus.Define(g, "NoteAccess", sure(n.ns.NoteAccess)),
+		finishCut:      consensus.Define(g, "FinishCut", silent(func(_ consensus.Context, r *namespace.CutRequest) error { return n.ns.FinishCut(r) })),
+		finishBlock:    consensus.Define(g, "FinishBlock", silent(n.finishBlock)),
+		revoke:         consensus.Define(g, "Revoke", silent(n.ns.Revoke)),
+		beginRecovery:  consensus.Define(g, "BeginRecovery", n.ns.BeginRecovery),
+		finishRecovery: consensus.Define(g, "FinishRecovery", silent(n.ns.FinishRecovery)),
+	}
 	hdfs.SendHeartbeat.Handle(server, n.heartbeat)
 	n.serveTree()
 	n.serveWriters()
-	n.commit.init = consensus.Define(n.group, "Init", silent(func(c consensus.Context, pool *namespace.Pool) error {
-		n.ns.Init(pool, c.UnixMillis)
-		n.made.Notify()
-		return nil
-	}))
-	n.commit.register = consensus.Define(n.group, "Register", silent(func(_ consensus.Context, r *namespace.Registration) error {
-		n.ns.Register(r.Hosts)
-		return nil
-	}))
-	n.commit.beginRecovery = consensus.Define(n.group, "BeginRecovery", n.ns.BeginRecovery)
-	n.commit.finishRecovery = consensus.Define(n.group, "FinishRecovery", silent(n.ns.FinishRecovery))
+	n.serveOperator()
 	return n
+}
+
+// sure adapts a command that has no result and cannot fail.
+func sure[Q rpc.Message](apply func(consensus.Context, Q)) func(consensus.Context, Q) (*rpc.Empty, error) {
+	return func(c consensus.Context, request Q) (*rpc.Empty, error) {
+		apply(c, request)
+		return &rpc.Empty{}, nil
+	}
 }
 
 // silent adapts a command that has no result.
 func silent[Q rpc.Message](apply func(consensus.Context, Q) error) func(consensus.Context, Q) (*rpc.Empty, error) {
 	return func(c consensus.Context, request Q) (*rpc.Empty, error) { return &rpc.Empty{}, apply(c, request) }
+}
+
+func (n *NameNode) token(access hdfs.Access, block *hdfs.Block) []byte {
+	return hdfs.TokenKey(n.ns.Pool().TokenKey).Token(access, block)
+}
+
+// breathe lets calls in after work on so many blocks. Blocks.
+func (n *NameNode) breathe(blocks int) error {
+	n.env.Compute(time.Duration(blocks)*time.Microsecond, nil)
+	return n.env.Canceled()
 }
 
 // Run serves until the disk fails. Blocks.
@@ -106,10 +139,9 @@ func (n *NameNode) heartbeat(caller env.Principal, beat *hdfs.Heartbeat) (*hdfs.
 	if pool := n.ns.Pool().Id; beat.Pool != "" && beat.Pool != pool {
 		return nil, status.Denied.Errorf("%s holds the blocks of pool %s, but this cluster's pool is %s", caller.Name, beat.Pool, pool)
 	}
-	orders := n.blocks.Heartbeat(beat)
-	n.reported.Notify()
-	if beat.Full && !n.blocks.Registered(caller.Name) {
+	orders, err := n.blocks.Heartbeat(beat)
+	if n.reported.Notify(); err == nil && beat.Inventory != nil && !n.blocks.Registered(caller.Name) {
 		n.hurry()
 	}
-	return orders, nil
+	return orders, err
 }

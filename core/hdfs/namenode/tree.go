@@ -9,63 +9,114 @@ import (
 	"github.com/howdah/howdah/core/probe"
 	"github.com/howdah/howdah/core/rpc"
 	"github.com/howdah/howdah/core/status"
+	"github.com/howdah/howdah/core/topology"
 )
 
 // serveTree answers the calls that name paths.
 func (n *NameNode) serveTree() {
 	g := n.group
-	hdfs.Mkdir.Handle(g, consensus.Define(g, "Mkdir", silent(n.ns.Mkdir)))
-	hdfs.Create.Handle(g, renewing(n, consensus.Define(g, "Create", n.ns.Create)))
-	hdfs.Rename.Handle(g, consensus.Define(g, "Rename", silent(n.ns.Rename)))
-	hdfs.Delete.Handle(g, consensus.Define(g, "Delete", silent(n.ns.Delete)))
-	hdfs.Stat.Handle(g, consensus.Read(func(r *hdfs.StatRequest) (*hdfs.FileStatus, error) {
-		inode, err := n.ns.Lookup(r.Path)
+	hdfs.Mkdir.Handle(g, change(n, "Mkdir", silent(n.ns.Mkdir)))
+	hdfs.Create.Handle(g, renewing(n, change(n, "Create", n.ns.Create)))
+	hdfs.Rename.Handle(g, change(n, "Rename", silent(n.ns.Rename)))
+	hdfs.Delete.Handle(g, change(n, "Delete", silent(n.ns.Delete)))
+	hdfs.SetAttributes.Handle(g, change(n, "SetAttributes", silent(n.ns.SetAttributes)))
+	hdfs.Append.Handle(g, renewing(n, preempting(n, change(n, "Append", n.ns.Append))))
+	hdfs.Truncate.Handle(g, preempting(n, change(n, "Truncate", silent(n.ns.Truncate))))
+	hdfs.Concat.Handle(g, preempting(n, change(n, "Concat", silent(n.ns.Concat))))
+	hdfs.RecoverLease.Handle(g, change(n, "RecoverLease", func(c consensus.Context, r *hdfs.LeaseRequest) (*hdfs.FileStatus, error) {
+		defer n.leases.revoked.Notify()
+		return n.ns.RecoverLease(c, r)
+	}))
+	hdfs.Stat.Handle(g, consensus.Read(func(user string, r *hdfs.StatRequest) (*hdfs.FileStatus, error) {
+		found, err := n.ns.Stat(user, r)
 		if err != nil {
 			return nil, err
 		}
-		return inode.Status(), nil
+		return n.ns.Status(found.Inode, found.Name()), nil
 	}))
-	hdfs.List.Handle(g, consensus.Read(func(r *hdfs.ListRequest) (*hdfs.Listing, error) {
-		return n.ns.List(r, n.config.Settings.ListingPage)
-	}))
-	hdfs.Locate.Handle(g, consensus.Read(n.locate))
-	hdfs.Report.Handle(g, consensus.Read(func(*rpc.Empty) (*hdfs.ClusterReport, error) {
-		return &hdfs.ClusterReport{
-			Settings: n.config.Settings.Changes(), Leader: n.config.Self, Live: n.blocks.Live(), SafeMode: n.blocks.SafeMode(),
-		}, nil
-	}))
+	hdfs.Summarize.Handle(g, consensus.Read(n.ns.Summarize))
+	hdfs.List.Handle(g, consensus.Read(n.list))
+	hdfs.Locate.Handle(g, n.locate)
 }
 
-func (n *NameNode) locate(r *hdfs.LocateRequest) (*hdfs.LocatedFile, error) {
-	file, err := n.file(r)
+// change defines a command that a user makes, which safe mode refuses.
+func change[Q, R any, PQ rpc.Pointer[Q], PR rpc.Pointer[R]](
+	n *NameNode, name string, apply func(consensus.Context, PQ) (PR, error),
+) func(*consensus.Call, PQ) (PR, error) {
+	return consensus.Define(n.group, name, func(c consensus.Context, request PQ) (PR, error) {
+		if n.ns.SafeMode() {
+			return nil, status.SafeMode
+		}
+		reply, err := apply(c, request)
+		if n.ns.Doomed() || n.ns.Cutting() {
+			n.chores.Notify()
+		}
+		return reply, err
+	})
+}
+
+func (n *NameNode) list(user string, r *hdfs.ListRequest) (*hdfs.Listing, error) {
+	page := n.config.Settings.ListingPage
+	listing, err := n.ns.List(user, r, page)
+	if err != nil || !r.Locations {
+		return listing, err
+	}
+	for i, entry := range listing.Entries {
+		if page <= 0 {
+			listing.Entries, listing.More = listing.Entries[:i], true
+			break
+		}
+		file, _ := n.ns.Inode(hdfs.InodeID(entry.Id))
+		blocks := n.page(file, 0, topology.Place{}, n.blocks.Locate)
+		listing.Located, page = append(listing.Located, &hdfs.LocatedFile{Blocks: blocks}), page-len(blocks)
+	}
+	return listing, nil
+}
+
+func (n *NameNode) locate(call *consensus.Call, r *hdfs.LocateRequest) (*hdfs.LocatedFile, error) {
+	if err := call.Barrier(); err != nil {
+		return nil, err
+	}
+	file, err := n.ns.Open(call.User, r)
 	if err != nil {
 		return nil, err
 	}
-	located := &hdfs.LocatedFile{Status: file.Status()}
-	first := sort.Search(len(file.Blocks), func(i int) bool {
-		block, _ := n.ns.Block(file.Blocks[i])
-		return block.Building != nil || block.Offset+block.Length > r.Offset
-	})
-	for _, id := range file.Blocks[first:min(first+n.config.Settings.ListingPage, len(file.Blocks))] {
-		if block, _ := n.ns.Block(id); block.Building == nil {
-			located.Blocks = append(located.Blocks, n.blocks.Locate(block, r.Near.Place()))
-		}
-	}
-	if len(located.Blocks) > 0 && len(located.Blocks[0].Hosts) == 0 && n.blocks.SafeMode() {
+	blocks := n.page(file.Inode, r.Offset, r.Near.Place(), n.blocks.Readable)
+	if len(blocks) > 0 && len(blocks[0].Hosts) == 0 && n.blocks.Starting() {
 		n.env.Probe.Hit(probe.SafeModeRead)
-		return nil, status.Retry.Errorf("Name node is in safe mode: the DataNodes that hold %v have not reported", located.Blocks[0].Block.BlockID())
+		return nil, status.Retry.Errorf("%v: the DataNodes that hold %v have not reported", status.SafeMode, blocks[0].Block.BlockID())
 	}
-	return located, nil
+	if r.Id == 0 {
+		n.noteAccess(call.Own(), file.Inode)
+	}
+	return &hdfs.LocatedFile{Status: n.ns.Status(file.Inode, file.Name()), Blocks: blocks}, nil
 }
 
-func (n *NameNode) file(r *hdfs.LocateRequest) (file *namespace.Inode, err error) {
-	if r.Id == 0 {
-		file, err = n.ns.Lookup(r.Path)
-	} else if file = n.ns.Inode(hdfs.InodeID(r.Id)); file == nil {
-		err = status.NotFound
+// page returns some of a file's blocks, from the one that has an offset or may grow to it.
+func (n *NameNode) page(
+	file namespace.Inode, offset int64, near topology.Place, locate func(namespace.Block, topology.Place) *hdfs.LocatedBlock,
+) (blocks []*hdfs.LocatedBlock) {
+	spans := n.ns.Spans(file)
+	first := max(sort.Search(len(spans), func(i int) bool { return spans[i].Offset > offset })-1, 0)
+	for _, span := range spans[first:min(first+n.config.Settings.ListingPage, len(spans))] {
+		if block, _ := n.ns.Block(span.Block); block.Promised() {
+			located := locate(block, near)
+			located.Offset, located.Block.Length = span.Offset, n.ns.Used(block.ID)
+			blocks = append(blocks, located)
+		}
 	}
-	if err == nil && file.Directory {
-		err = status.IsDirectory
+	return blocks
+}
+
+// noteAccess renews a file's access time if it is old, without keeping the reader waiting.
+func (n *NameNode) noteAccess(own *consensus.Call, file namespace.Inode) {
+	precision := n.config.Settings.AccessPrecision.Milliseconds()
+	if precision == 0 || n.env.Wall().UnixMilli()-file.Accessed <= precision || n.noting[file.ID] || n.ns.SafeMode() {
+		return
 	}
-	return file, err
+	n.noting[file.ID] = true
+	n.env.Spawn("note-access", func() {
+		defer delete(n.noting, file.ID)
+		_, _ = n.commit.noteAccess(own, &namespace.AccessRequest{File: uint64(file.ID)}) // if it fails, the next reader will try
+	})
 }

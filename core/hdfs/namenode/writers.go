@@ -20,42 +20,68 @@ type blockHandler = func(*consensus.Call, *hdfs.WriterRequest) (*hdfs.LocatedBlo
 // answer to the log, because the call may be a repeat of one that succeeded.
 func (n *NameNode) serveWriters() {
 	g := n.group
-	addBlock := consensus.Define(g, "AddBlock", n.ns.AddBlock)
-	complete := consensus.Define(g, "Complete", silent(n.ns.Complete))
-	n.commit.finishBlock = consensus.Define(g, "FinishBlock", silent(func(c consensus.Context, r *hdfs.WriterRequest) error {
-		// The leader commits this by itself, so the writer's Complete can still be repeated.
-		if file := n.ns.Inode(hdfs.InodeID(r.File)); file != nil && file.Writer != namespace.Recovering {
-			c.Client = file.Writer
-		}
-		return n.ns.FinishBlock(c, r)
-	}))
+	addBlock := consensus.Define(g, "AddBlock", writing(n, n.ns.AddBlock))
+	complete := consensus.Define(g, "Complete", writing(n, silent(n.ns.Complete)))
 	hdfs.AddBlock.Handle(g, renewing(n, n.withToken(func(call *consensus.Call, r *hdfs.WriterRequest) (*hdfs.LocatedBlock, error) {
 		r.Pipeline = nil
-		if file, _, err := n.ns.Leased(call.Client, hdfs.InodeID(r.File)); err == nil {
-			if r.Pipeline = n.blocks.Pipeline(int(file.Replication), r.Near.Place(), r.Avoid); len(r.Pipeline) == 0 {
+		if file, last, err := n.ns.Leased(call.Client, hdfs.InodeID(r.File)); err == nil {
+			if n.choosePipeline(file, last, r); len(r.Pipeline) == 0 {
 				return nil, status.Retry.Errorf("no DataNode can take a new block")
 			}
 		}
 		r.Near, r.Avoid = nil, nil
 		return addBlock(call, r)
 	})))
-	hdfs.AbandonBlock.Handle(g, renewing(n, consensus.Define(g, "AbandonBlock", silent(n.ns.AbandonBlock))))
-	hdfs.NewStamp.Handle(g, renewing(n, n.withToken(consensus.Define(g, "NewStamp", n.ns.NewStamp))))
-	hdfs.UpdatePipeline.Handle(g, renewing(n, consensus.Define(g, "UpdatePipeline", silent(n.ns.UpdatePipeline))))
+	hdfs.AbandonBlock.Handle(g, renewing(n, consensus.Define(g, "AbandonBlock", writing(n, silent(n.ns.AbandonBlock)))))
+	hdfs.NewStamp.Handle(g, renewing(n, n.withToken(consensus.Define(g, "NewStamp", writing(n, n.ns.NewStamp)))))
+	hdfs.UpdatePipeline.Handle(g, renewing(n, consensus.Define(g, "UpdatePipeline", writing(n, silent(n.ns.UpdatePipeline)))))
+	hdfs.Flushed.Handle(g, renewing(n, consensus.Define(g, "Flushed", writing(n, silent(n.ns.Flushed)))))
+	hdfs.Release.Handle(g, consensus.Define(g, "Release", writing(n, silent(func(c consensus.Context, r *hdfs.WriterRequest) error {
+		defer n.leases.revoked.Notify()
+		return n.ns.Revoke(c, &namespace.Lease{File: r.File, Writer: c.Client})
+	}))))
 	hdfs.Complete.Handle(g, renewing(n, func(call *consensus.Call, r *hdfs.WriterRequest) (*rpc.Empty, error) {
 		if err := n.awaitDurable(call, r); err != nil {
 			return nil, err
 		}
 		return complete(call, r)
 	}))
-	hdfs.RenewLease.Handle(g, renewing(n, consensus.Read(func(*rpc.Empty) (*rpc.Empty, error) { return &rpc.Empty{}, nil })))
+	hdfs.RenewLease.Handle(g, renewing(n, consensus.Read(func(string, *rpc.Empty) (*rpc.Empty, error) { return &rpc.Empty{}, nil })))
+}
+
+// writing makes a writer's command wait while the file system is read-only.
+func writing[R rpc.Message](n *NameNode, apply func(consensus.Context, *hdfs.WriterRequest) (R, error)) func(consensus.Context, *hdfs.WriterRequest) (R, error) {
+	return func(c consensus.Context, r *hdfs.WriterRequest) (reply R, err error) {
+		if n.ns.SafeMode() {
+			return reply, status.Retry.Errorf("%v", status.SafeMode)
+		}
+		return apply(c, r)
+	}
+}
+
+// finishBlock is committed by the leader itself, so that the writer's Complete can still be repeated.
+func (n *NameNode) finishBlock(c consensus.Context, r *hdfs.WriterRequest) error {
+	if lease := n.ns.Lease(hdfs.InodeID(r.File)); lease.GetWriter() != namespace.Recovering {
+		c.Client = lease.GetWriter()
+	}
+	return n.ns.FinishBlock(c, r)
+}
+
+// choosePipeline fills in a request for a block.
+func (n *NameNode) choosePipeline(file namespace.Inode, last namespace.Block, r *hdfs.WriterRequest) {
+	if r.Extend && n.ns.Extensible(file, last) {
+		r.Last, r.Pipeline = last.Message(), n.blocks.Reopening(last, r.Near.Place(), r.Avoid)
+	}
+	if r.Extend = len(r.Pipeline) > 0; !r.Extend {
+		r.Pipeline = n.blocks.Pipeline(int(file.Replication), r.Near.Place(), r.Avoid)
+	}
 }
 
 func (n *NameNode) withToken(handle blockHandler) blockHandler {
 	return func(call *consensus.Call, r *hdfs.WriterRequest) (*hdfs.LocatedBlock, error) {
 		located, err := handle(call, r)
 		if err == nil {
-			located.Token = hdfs.TokenKey(n.ns.Pool().TokenKey).Token(hdfs.Write, located.Block)
+			located.Token = n.token(hdfs.Write, located.Block)
 		}
 		return located, err
 	}
@@ -63,20 +89,19 @@ func (n *NameNode) withToken(handle blockHandler) blockHandler {
 
 // awaitDurable holds up the close of a file while a block that was written to too few nodes is copied.
 func (n *NameNode) awaitDurable(call *consensus.Call, r *hdfs.WriterRequest) error {
-	file, last, _ := n.ns.Leased(call.Client, hdfs.InodeID(r.File))
-	if file == nil {
+	file, last, err := n.ns.Leased(call.Client, hdfs.InodeID(r.File))
+	if err != nil || min(int(file.Replication), n.ns.InService()) < durableReplicas {
 		return nil
 	}
-	need := min(durableReplicas, int(file.Replication), n.ns.HostCount())
-	if last != nil && len(last.Building.Pipeline) < need {
-		if _, err := n.commit.finishBlock(call.Own(), r); err != nil {
+	if last.Building != nil && len(last.Building.Pipeline) < durableReplicas && last.ID == r.Last.BlockID() {
+		if _, err := n.commit.finishBlock(call.Own(), r); err != nil && status.Of(err) != status.LeaseLost {
 			return err
 		}
 	}
 	durable := func() bool {
-		return !slices.ContainsFunc(file.Blocks, func(id hdfs.BlockID) bool {
-			block, exists := n.ns.Block(id)
-			return exists && block.Building == nil && block.Written < need && n.blocks.Replicas(block) < need
+		return !slices.ContainsFunc(n.ns.Lease(file.ID).GetThin(), func(id uint64) bool {
+			block, exists := n.ns.Block(hdfs.BlockID(id))
+			return exists && n.blocks.Replicas(block) < durableReplicas
 		})
 	}
 	if durable() {
@@ -85,7 +110,7 @@ func (n *NameNode) awaitDurable(call *consensus.Call, r *hdfs.WriterRequest) err
 	n.env.Probe.Hit(probe.CloseAwaitsCopy)
 	n.hurry()
 	if n.env.Await(&n.reported, n.group.Hold(), durable) != nil {
-		return status.Retry.Errorf("a block of the file is on fewer than %d DataNodes", need)
+		return status.Retry.Errorf("a block of the file is on fewer than %d DataNodes", durableReplicas)
 	}
 	return nil
 }

@@ -45,7 +45,7 @@ func (d *driver) newMaster() *master {
 	t, j := d.tracker, d.job
 	settings, err := t.settingsOf(j.submission)
 	m := newMaster(j, settings, d.reign.rm, t.env.Probe, t.env.Log.With("job", d.id), &d.news)
-	for _, peer := range t.config.Masters {
+	for _, peer := range t.config.Masters.Present() {
 		m.masters = append(m.masters, &wire.Master{Name: peer.Name, Address: peer.Address})
 	}
 	if err == nil {
@@ -124,7 +124,7 @@ func (d *driver) conclude() {
 		switch code := status.Of(err); {
 		case errors.Is(err, env.ErrCanceled) || code == status.Fenced:
 			return
-		case code == status.Unavailable || code == status.SessionExpired || code == status.LeaseLost:
+		case code == status.Unavailable || code == status.SessionExpired || code == status.LeaseLost || code == status.SafeMode:
 			t.env.Log.Warn("could not finish a job's output yet", "job", d.id, "error", err)
 			err = t.env.Sleep(t.config.Settings.NodeHeartbeat)
 		case err != nil && state == wire.State_COMMITTING:

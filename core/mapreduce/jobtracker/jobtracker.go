@@ -16,17 +16,10 @@ import (
 	"github.com/howdah/howdah/core/yarn/resourcemanager"
 )
 
-// Config configures a JobTracker.
-type Config struct {
-	consensus.Config
-	// Superuser may kill anyone's job.
-	Superuser string
-}
-
 // JobTracker is one member.
 type JobTracker struct {
 	env      *env.Env
-	config   Config
+	config   consensus.Config
 	group    *consensus.Node
 	jobs     *jobs
 	changed  env.Signal // some job's status
@@ -46,12 +39,12 @@ type reign struct {
 }
 
 // New returns a JobTracker that is ready to Run.
-func New(e *env.Env, config Config) *JobTracker {
+func New(e *env.Env, config consensus.Config) *JobTracker {
 	t := &JobTracker{
 		env: e, config: config, jobs: newJobs(), trackers: rpc.NewClient(e, yarn.TaskTracker),
 		hdfs: client.New(e, client.Config{Masters: config.Masters, Settings: config.Settings}),
 	}
-	g := consensus.New(e, rpc.NewServer(e, yarn.JobTracker), config.Config, t)
+	g := consensus.New(e, rpc.NewServer(e, yarn.JobTracker), config, t)
 	t.group = g
 	submit := consensus.Define(g, "Submit", t.applySubmit)
 	t.commitAdvance = consensus.Define(g, "Advance", t.applyAdvance)
@@ -67,7 +60,7 @@ func New(e *env.Env, config Config) *JobTracker {
 	})
 	wire.Watch.Handle(g, t.watch)
 	wire.Kill.Handle(g, t.kill)
-	wire.Report.Handle(g, consensus.Read(func(*rpc.Empty) (*wire.TrackerReport, error) {
+	wire.Report.Handle(g, consensus.Read(func(string, *rpc.Empty) (*wire.TrackerReport, error) {
 		if t.reign == nil {
 			return nil, status.NotLeader
 		}

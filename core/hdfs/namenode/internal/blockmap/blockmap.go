@@ -7,7 +7,6 @@ package blockmap
 
 import (
 	"cmp"
-	"maps"
 	"math/rand/v2"
 	"slices"
 
@@ -27,45 +26,39 @@ const (
 	dead
 )
 
-type blockSet map[hdfs.BlockID]struct{}
-
-func (s *blockSet) add(id hdfs.BlockID) {
-	if *s == nil {
-		*s = blockSet{}
-	}
-	(*s)[id] = struct{}{}
-}
+// Batch is how many blocks are worked on before calls are let in.
+const Batch = 2000
 
 type node struct {
+	id         nodeID
 	host       *hdfs.Host
 	heard      env.Instant
 	liveness   liveness
 	unwritable bool
-	blocks     blockSet
+	leaving    bool // its replicas can be read, but do not count
+
+	blocks, used, capacity, remaining int64
+	failedDisks                       uint32
 
 	// A full report is accepted only under the session that was last given out, so one that was
 	// delayed from the DataNode's former life cannot pass for news.
 	session, sequence uint64
-	reported          bool   // since the session was given out
+	covered           uint64 // the id up to which its full report has come
+	listed            int64  // replicas in that much
+	reported, known   bool   // in full: since the session was given out, and ever
 	term              uint64 // it had seen when it last reported
 
 	work work
 }
 
-type replica struct {
-	node   *node
-	stamp  uint64
-	length int64
-	state  hdfs.ReplicaState
-}
-
 func (r replica) matches(b namespace.Block) bool { return r.stamp == b.Stamp && r.length == b.Length }
 
-// counts reports whether the replica is whole, on a live node, and not on its way out.
-func (r replica) counts(b namespace.Block) bool {
-	_, doomed := r.node.work.deleting[b.ID]
-	return r.state == hdfs.ReplicaState_FINAL && r.matches(b) && r.node.liveness != dead && !doomed
+// serves reports whether the replica is whole, on a live node, and not about to be deleted.
+func (r replica) serves(b namespace.Block) bool {
+	return r.state == hdfs.ReplicaState_FINAL && r.matches(b) && r.node.liveness != dead && !r.node.work.deleting.has(b.ID)
 }
+
+func (r replica) counts(b namespace.Block) bool { return r.serves(b) && !r.node.leaving }
 
 // Options are what a Map depends on.
 type Options struct {
@@ -83,15 +76,14 @@ type Map struct {
 	Namespace *namespace.Namespace
 	started   env.Instant
 	nodes     []*node // by name
-	replicas  map[hdfs.BlockID][]replica
+	locations locations
 	writable  []topology.Place // nil when out of date
-	racks     int              // that the writable nodes are on
 	leader    *leader          // nil unless this member leads
 }
 
 // New returns an empty map, with an empty namespace.
 func New(options Options) *Map {
-	m := &Map{Options: options, started: options.Clock.Now(), replicas: map[hdfs.BlockID][]replica{}}
+	m := &Map{Options: options, started: options.Clock.Now()}
 	m.Namespace = namespace.New(m)
 	return m
 }
@@ -107,63 +99,19 @@ func (m *Map) node(name string) *node {
 	return nil
 }
 
-// Heartbeat takes in a DataNode's report and returns its orders.
-func (m *Map) Heartbeat(beat *hdfs.Heartbeat) *hdfs.Orders {
-	i, known := m.find(beat.Host.Name)
-	if !known {
-		m.nodes = slices.Insert(m.nodes, i, &node{host: beat.Host, liveness: dead, blocks: blockSet{}})
-	}
-	n := m.nodes[i]
-	if beat.Session == 0 || beat.Session != n.session || !n.reported && !beat.Full {
-		n.session, n.sequence, n.reported = m.Rand.Uint64()|1, 0, false
-		pool := m.Namespace.Pool()
-		return &hdfs.Orders{Session: n.session, Pool: pool.Id, TokenKey: pool.TokenKey}
-	}
-	if beat.Sequence <= n.sequence {
-		return &hdfs.Orders{} // it was overtaken, and the DataNode no longer waits for the answer
-	}
-	if n.unwritable != beat.Unwritable || n.host.Rack != beat.Host.Rack {
-		m.candidatesChanged()
-	}
-	n.host, n.heard, n.sequence, n.reported = beat.Host, m.Clock.Now(), beat.Sequence, true
-	n.term, n.unwritable = beat.Term, beat.Unwritable
-	m.setLiveness(n, fresh)
-	if beat.Full {
-		m.dropUnlisted(n, beat.Replicas)
-	}
-	for _, r := range beat.Replicas {
-		m.update(n, r.Block.BlockID(), replica{n, r.Block.GetStamp(), r.Block.GetLength(), r.State})
-	}
-	if m.leader == nil {
-		return &hdfs.Orders{}
-	}
-	return m.orders(n, beat)
+func (m *Map) leaving(name string) bool {
+	return m.Namespace.Member(name).GetService() != hdfs.Service_IN_SERVICE
 }
 
-func (m *Map) dropUnlisted(n *node, listed []*hdfs.Replica) {
-	gone := maps.Clone(n.blocks)
-	for _, r := range listed {
-		delete(gone, r.Block.BlockID())
+// ServiceChanged implements namespace.Observer.
+func (m *Map) ServiceChanged() {
+	for _, n := range m.nodes {
+		if n.leaving != m.leaving(n.host.Name) {
+			n.leaving = !n.leaving
+			m.candidatesChanged()
+			m.suspectAllOn(n)
+		}
 	}
-	for _, id := range env.SortedKeys(gone) {
-		m.update(n, id, replica{})
-	}
-}
-
-func (m *Map) update(n *node, id hdfs.BlockID, r replica) {
-	if slices.Contains(m.replicas[id], r) {
-		return
-	}
-	list := slices.DeleteFunc(m.replicas[id], func(old replica) bool { return old.node == n })
-	if r.state == hdfs.ReplicaState_GONE {
-		delete(n.blocks, id)
-	} else {
-		list, n.blocks[id] = append(list, r), struct{}{}
-	}
-	if m.replicas[id] = list; len(list) == 0 {
-		delete(m.replicas, id)
-	}
-	m.suspect(id)
 }
 
 // CheckLiveness notices the nodes that have gone silent, and returns those that have just died.
@@ -194,18 +142,16 @@ func (m *Map) setLiveness(n *node, now liveness) {
 		m.dropCopies(n)
 	}
 	if was == dead || now == dead {
-		for _, id := range env.SortedKeys(n.blocks) {
-			m.suspect(id)
-		}
+		m.suspectAllOn(n)
 	}
 }
 
-// SafeMode reports whether the member has just started and still waits for some registered
+// Starting reports whether the member has just started and still waits for some registered
 // DataNode's first report. Until then a block that looks short of replicas may not be.
-func (m *Map) SafeMode() bool {
-	return m.Clock.Now().Sub(m.started) < m.Settings.DeadAfter && slices.ContainsFunc(m.Namespace.Hosts(), func(host *hdfs.Host) bool {
-		n := m.node(host.Name)
-		return n == nil || n.liveness == dead
+func (m *Map) Starting() bool {
+	return m.Clock.Now().Sub(m.started) < m.Settings.DeadAfter && slices.ContainsFunc(m.Namespace.Members(), func(member *namespace.Member) bool {
+		n := m.node(member.Host.Name)
+		return (n == nil || !n.known) && member.Service != hdfs.Service_DECOMMISSIONED
 	})
 }
 
@@ -223,7 +169,7 @@ func (m *Map) Unregistered() (hosts []*hdfs.Host) {
 func (m *Map) Registered(name string) bool { return m.registered(m.node(name)) }
 
 func (m *Map) registered(n *node) bool {
-	known := m.Namespace.Host(n.host.Name)
+	known := m.Namespace.Member(n.host.Name).GetHost()
 	return known != nil && known.Address == n.host.Address && known.Rack == n.host.Rack
 }
 
@@ -248,5 +194,5 @@ func (m *Map) Host(name string) *hdfs.Host {
 	if n := m.node(name); n != nil {
 		return n.host
 	}
-	return m.Namespace.Host(name)
+	return m.Namespace.Member(name).GetHost()
 }

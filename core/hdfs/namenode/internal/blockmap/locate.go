@@ -13,46 +13,72 @@ import (
 // Penalties in the order of a block's locations. Each is more than any distance.
 const (
 	stalePenalty   = 1 << 10
-	corruptPenalty = 1 << 11
+	leavingPenalty = 1 << 11
+	corruptPenalty = 1 << 12
 )
 
-// Locate returns where to read a finished block, nearest first. Damaged replicas come last,
+// Locate returns where to read a block, nearest first, without a token. Damaged replicas come last,
 // because most of their chunks are still good.
 func (m *Map) Locate(block namespace.Block, reader topology.Place) *hdfs.LocatedBlock {
 	type choice struct {
 		host *hdfs.Host
 		cost int
 	}
-	var choices []choice
+	located, choices := &hdfs.LocatedBlock{Block: block.Message(), Growing: block.Building.GetFlushed()}, make([]choice, 0, usual)
 	add := func(n *node, cost int) {
+		if n.leaving {
+			cost += leavingPenalty
+		} else if cost == 0 {
+			located.Good++
+		}
 		if n.liveness == stale {
 			cost += stalePenalty
 		}
 		choices = append(choices, choice{n.host, cost + topology.Distance(reader, n.host.Place())})
 	}
-	for _, r := range m.replicas[block.ID] {
-		if r.counts(block) {
+	for _, r := range m.replicas(block.ID) {
+		switch {
+		case block.Building != nil:
+		case r.serves(block):
 			add(r.node, 0)
-		} else if r.state == hdfs.ReplicaState_CORRUPT && r.matches(block) && r.node.liveness != dead {
+		case r.state == hdfs.ReplicaState_CORRUPT && r.matches(block) && r.node.liveness != dead:
 			add(r.node, corruptPenalty)
+			located.Corrupt++
 		}
 	}
 	for _, n := range m.unreported(block) {
 		add(n, 0)
 	}
+	for _, name := range block.Building.GetPipeline() {
+		if n := m.node(name); n != nil {
+			add(n, 0)
+		} else if host := m.Host(name); host != nil {
+			choices = append(choices, choice{host, stalePenalty})
+		}
+	}
 	m.Rand.Shuffle(len(choices), func(i, j int) { choices[i], choices[j] = choices[j], choices[i] })
 	slices.SortStableFunc(choices, func(a, b choice) int { return cmp.Compare(a.cost, b.cost) })
-	located := &hdfs.LocatedBlock{Block: block.Message(), Offset: block.Offset}
-	for _, c := range choices {
-		located.Hosts = append(located.Hosts, c.host)
+	located.Hosts = make([]*hdfs.Host, len(choices))
+	for i, c := range choices {
+		located.Hosts[i] = c.host
 	}
+	return located
+}
+
+// Readable is Locate with a token.
+func (m *Map) Readable(block namespace.Block, reader topology.Place) *hdfs.LocatedBlock {
+	located := m.Locate(block, reader)
 	located.Token = hdfs.TokenKey(m.Namespace.Pool().TokenKey).Token(hdfs.Read, located.Block)
 	return located
 }
 
+func (m *Map) replicas(id hdfs.BlockID) []replica {
+	return m.locations.of(id, make([]replica, 0, usual))
+}
+
 // holders returns the nodes whose replicas of a finished block count.
 func (m *Map) holders(block namespace.Block) (nodes []*node) {
-	for _, r := range m.replicas[block.ID] {
+	for _, r := range m.replicas(block.ID) {
 		if r.counts(block) {
 			nodes = append(nodes, r.node)
 		}
@@ -60,8 +86,10 @@ func (m *Map) holders(block namespace.Block) (nodes []*node) {
 	return nodes
 }
 
-// Replicas returns how many good replicas of a finished block have been reported.
-func (m *Map) Replicas(block namespace.Block) int { return len(m.holders(block)) }
+// Replicas returns how many whole replicas of a finished block have been reported.
+func (m *Map) Replicas(block namespace.Block) int {
+	return len(slices.DeleteFunc(m.replicas(block.ID), func(r replica) bool { return !r.serves(block) }))
+}
 
 func places(nodes []*node) []topology.Place {
 	list := make([]topology.Place, len(nodes))
@@ -78,16 +106,14 @@ func (m *Map) candidatesChanged() {
 	}
 }
 
-// candidates returns the nodes that take new blocks, and brings m.racks up to date.
+// candidates returns the nodes that take new blocks.
 func (m *Map) candidates() []topology.Place {
 	if m.writable == nil {
-		racks := map[string]bool{}
 		for _, n := range m.nodes {
-			if n.liveness == fresh && !n.unwritable {
-				m.writable, racks[n.host.Rack] = append(m.writable, n.host.Place()), true
+			if n.liveness == fresh && !n.unwritable && !n.leaving {
+				m.writable = append(m.writable, n.host.Place())
 			}
 		}
-		m.racks = len(racks)
 	}
 	return m.writable
 }
@@ -111,11 +137,25 @@ func (m *Map) Pipeline(replication int, writer topology.Place, avoid []string) (
 	if len(chosen) == 0 {
 		chosen = m.choose(placement.Request{Writer: writer}, replication)
 	}
-	if len(chosen) < replication && m.Clock.Now().Sub(m.started) < m.Settings.StaleAfter && m.SafeMode() {
+	if len(chosen) < replication && m.Clock.Now().Sub(m.started) < m.Settings.StaleAfter && m.Starting() {
 		return nil
 	}
 	for _, n := range chosen {
 		hosts = append(hosts, n.host)
+	}
+	return hosts
+}
+
+// Reopening returns the pipeline on which a finished block can grow. It returns none if the block
+// is short of replicas that could take part, since its closed bytes would then depend on fewer.
+func (m *Map) Reopening(block namespace.Block, writer topology.Place, avoid []string) []*hdfs.Host {
+	located := m.Locate(block, writer)
+	hosts := slices.DeleteFunc(located.Hosts[:len(located.Hosts)-int(located.Corrupt)], func(host *hdfs.Host) bool {
+		n := m.node(host.Name)
+		return n.liveness != fresh || n.unwritable || n.leaving || slices.Contains(avoid, host.Name)
+	})
+	if len(hosts) < min(m.Namespace.Replication(block), m.Namespace.InService()) {
+		return nil
 	}
 	return hosts
 }

@@ -3,29 +3,29 @@ package blockmap
 import (
 	"slices"
 
-	"github.com/howdah/howdah/core/env"
 	"github.com/howdah/howdah/core/hdfs"
 	"github.com/howdah/howdah/core/probe"
 )
 
-// maxDeletes bounds the deletions that a DataNode has in hand.
-const maxDeletes = 10_000
+const (
+	// maxDeletes bounds the deletions that a DataNode has in hand.
+	maxDeletes = 10_000
+	// leastUrgent is the rank of a copy that only balances, or that has failed several times.
+	leastUrgent = 3
+)
 
 // work is what the leader has planned for a node. A DataNode takes up its orders before its next
 // heartbeat or never, so that heartbeat says what became of them.
 type work struct {
 	// queued copies, most urgent first.
-	queued  [4][]hdfs.BlockID
+	queued  [leastUrgent + 1][]hdfs.BlockID
 	copying []hdfs.BlockID
 	// condemned replicas are judged once more before they are ordered deleted.
 	condemned, deleting blockSet
 }
 
-// enqueue ranks a block by its good replicas. Each copy of it that has failed moves it back, or
-// blocks that cannot be saved would keep those that can waiting for ever.
-func (w *work) enqueue(id hdfs.BlockID, good, failures int) {
-	urgency := min(min(good, 2)+failures, len(w.queued)-1)
-	w.queued[urgency] = append(w.queued[urgency], id)
+func (m *Map) planCopy(id hdfs.BlockID, to *node, urgency int) {
+	to.work.queued[urgency], m.leader.targets[id] = append(to.work.queued[urgency], id), append(m.leader.targets[id], to)
 }
 
 func (m *Map) endCopy(n *node, id hdfs.BlockID) {
@@ -53,7 +53,7 @@ func (m *Map) dropCopies(n *node) {
 	for _, id := range slices.Concat(append(w.queued[:], w.copying)...) {
 		m.endCopy(n, id)
 	}
-	w.queued, w.copying = [4][]hdfs.BlockID{}, nil
+	w.queued, w.copying = [leastUrgent + 1][]hdfs.BlockID{}, nil
 }
 
 func (m *Map) orders(n *node, beat *hdfs.Heartbeat) *hdfs.Orders {
@@ -66,10 +66,10 @@ func (m *Map) orders(n *node, beat *hdfs.Heartbeat) *hdfs.Orders {
 		}
 		return over
 	})
-	if n.unwritable {
+	if n.unwritable || n.leaving {
 		m.dropCopies(n)
 	}
-	for _, id := range env.SortedKeys(w.deleting) {
+	for id := range w.deleting.all() {
 		m.suspect(id)
 	}
 	w.deleting = nil
@@ -77,39 +77,43 @@ func (m *Map) orders(n *node, beat *hdfs.Heartbeat) *hdfs.Orders {
 		w.deleting.add(hdfs.BlockID(id))
 	}
 	orders := &hdfs.Orders{Term: m.leader.term}
-	m.deletions(n, orders)
+	if !n.reported || m.Namespace.SafeMode() {
+		return orders
+	}
+	m.deletions(n, orders, maxDeletes-len(beat.Trimming))
 	orders.Copy = m.copies(n, m.Settings.CopyStreams-len(beat.Copying))
 	return orders
 }
 
 // deletions is the only place where a replica is ordered deleted. It goes by the state that has
 // been committed and the reports that have come, as they are now.
-func (m *Map) deletions(n *node, orders *hdfs.Orders) {
-	for id := range env.Sorted(n.work.condemned) {
-		if len(n.work.deleting) >= maxDeletes {
+func (m *Map) deletions(n *node, orders *hdfs.Orders, room int) {
+	for id := range n.work.condemned.all() {
+		if len(orders.Delete)+len(orders.Trim) >= room {
 			break
 		}
-		delete(n.work.condemned, id)
-		i := slices.IndexFunc(m.replicas[id], func(r replica) bool { return r.node == n })
-		if _, begun := n.work.deleting[id]; begun || i < 0 {
+		n.work.condemned.remove(id)
+		r := m.locations.on(n, id)
+		if r.state == hdfs.ReplicaState_GONE || n.work.deleting.has(id) {
 			continue
 		}
-		r := m.replicas[id][i]
 		block, exists := m.Namespace.Block(id)
 		switch {
 		case m.unwanted(id, r):
 			if exists {
 				m.Probe.Hit(probe.BadReplicaDeleted)
 			}
-		case exists && r.counts(block) && m.spare(block, n):
-			m.Probe.Hit(probe.ExcessTrimmed)
+		case exists && block.Building == nil && r.counts(block) && m.spare(block, n):
+			if m.Probe.Hit(probe.ExcessTrimmed); m.leader.moves.At(id).from == n {
+				m.Probe.Hit(probe.BlockMoved)
+			}
 		default:
 			m.suspect(id)
 			continue
 		}
 		n.work.deleting.add(id)
 		if exists && r.matches(block) {
-			orders.Trim = append(orders.Trim, m.Locate(block, n.host.Place()))
+			orders.Trim = append(orders.Trim, m.Readable(block, n.host.Place()))
 		} else {
 			orders.Delete = append(orders.Delete, &hdfs.Block{Id: uint64(id), Stamp: r.stamp})
 		}
@@ -123,12 +127,13 @@ func (m *Map) copies(n *node, room int) (blocks []*hdfs.LocatedBlock) {
 		for queue := &w.queued[urgency]; len(*queue) > 0 && len(blocks) < room; *queue = (*queue)[1:] {
 			id := (*queue)[0]
 			block, exists := m.Namespace.Block(id)
-			if holders := m.holders(block); !exists || slices.Contains(holders, n) || m.lacking(block, places(holders)) == 0 {
+			_, moving := m.leader.moves.Get(id)
+			if holders := m.holders(block); !exists || block.Building != nil || slices.Contains(holders, n) || !moving && m.lacking(block, places(holders)) == 0 {
 				m.endCopy(n, id)
 				continue
 			}
 			m.Probe.Hit(probe.CopyOrdered)
-			blocks, w.copying = append(blocks, m.Locate(block, n.host.Place())), append(w.copying, id)
+			blocks, w.copying = append(blocks, m.Readable(block, n.host.Place())), append(w.copying, id)
 		}
 	}
 	return blocks

@@ -1,105 +1,181 @@
 package namespace
 
 import (
+	"iter"
+	"slices"
+
 	"github.com/howdah/howdah/core/hdfs"
+	"github.com/howdah/howdah/core/hdfs/internal/idtable"
 	"github.com/howdah/howdah/core/rpc"
 )
 
-// recordItems is about how many inodes and blocks one record of a snapshot holds.
-const recordItems = 4096
+// The size of one record of a snapshot. Where a record ends depends only on the state, so that
+// members' snapshots can be compared.
+const (
+	recordCells = 1 << 16
+	recordBytes = 1 << 18
+)
 
-// Snapshot freezes the namespace in constant time. The function that it returns may run beside later commands.
-func (ns *Namespace) Snapshot() func() [][]byte {
-	hosts, inodes, blocks := ns.hosts.Copy(), ns.inodes.Copy(), ns.blocks.Copy()
-	image := &Image{Pool: ns.pool, LastInode: uint64(ns.lastInode), LastBlock: uint64(ns.lastBlock), LastStamp: ns.lastStamp}
-	return func() (records [][]byte) {
-		image.Hosts = hosts.Values()
-		items := 0
-		inodes.Scan(func(_ hdfs.InodeID, inode *Inode) bool {
-			if items >= recordItems {
-				records, image, items = append(records, rpc.Encode(image)), &Image{}, 0
-			}
-			saved := &InodeImage{Status: inode.Status(), Parent: uint64(inode.Parent), Writer: inode.Writer}
-			for _, id := range inode.Blocks {
-				block, _ := blocks.Get(id)
-				saved.Blocks = append(saved.Blocks, block.image())
-			}
-			image.Inodes, items = append(image.Inodes, saved), items+1+len(inode.Blocks)
-			return true
-		})
-		return append(records, rpc.Encode(image))
+func values[K ~uint64, V any](table *idtable.Table[K, V]) (list []V) {
+	for _, value := range table.From(0) {
+		list = append(list, value)
+	}
+	return list
+}
+
+// rowWriter turns tables into records.
+type rowWriter struct {
+	records      [][]byte
+	cells, above []int64
+	wrap         func(cells []int64) *Rows
+}
+
+// begin ends the table before, if there is one.
+func (w *rowWriter) begin(wrap func([]int64) *Rows) {
+	if len(w.cells) > 0 {
+		w.records = append(w.records, rpc.Encode(w.wrap(w.cells)))
+	}
+	w.cells, w.above, w.wrap = w.cells[:0], w.above[:0], wrap
+}
+
+func (w *rowWriter) add(row ...int64) {
+	if len(w.above) == 0 {
+		w.above = append(w.above, make([]int64, len(row))...)
+	}
+	for i, cell := range row {
+		w.cells, w.above[i] = append(w.cells, cell-w.above[i]), cell
+	}
+	if len(w.cells) >= recordCells {
+		w.begin(w.wrap)
 	}
 }
 
-func (b Block) image() *BlockImage {
-	saved := &BlockImage{Block: b.Message(), Written: uint32(b.Written)}
-	if b.Building != nil {
-		saved.Pipeline, saved.ReservedStamp = b.Building.Pipeline, b.Building.ReservedStamp
+func rows(cells []int64, width int) iter.Seq[[]int64] {
+	for i := width; i < len(cells); i++ {
+		cells[i] += cells[i-width]
 	}
-	return saved
+	return slices.Chunk(cells, width)
+}
+
+// Snapshot freezes the namespace, in a time that does not depend on its closed files. The function
+// that it returns may run beside later commands.
+func (ns *Namespace) Snapshot() func() [][]byte {
+	head := &Head{
+		Pool: ns.pool, Members: ns.Members(), LastInode: uint64(ns.lastInode), LastBlock: uint64(ns.lastBlock), LastStamp: ns.lastStamp,
+		Names: ns.names.list, Groups: ns.groups.Values(), Leases: ns.Leases(), Building: values(&ns.building), Cuts: ns.Cuts(), SafeMode: ns.safeMode,
+	}
+	for _, id := range ns.doomed {
+		head.Doomed = append(head.Doomed, uint64(id))
+	}
+	inodes, directories, blocks, spans, leaves := ns.inodes.Freeze(), ns.directories.Freeze(), ns.blocks.Freeze(), ns.spans.Freeze(), ns.entries.leaves.Copy()
+	return func() [][]byte {
+		w := rowWriter{records: [][]byte{rpc.Encode(head)}}
+		w.begin(func(cells []int64) *Rows { return &Rows{Inodes: cells} })
+		for id, i := range inodes.From(0) {
+			w.add(int64(id), int64(i.parent), i.modified, i.Accessed, int64(i.only), i.BlockSize, int64(i.owner), int64(i.group), int64(i.mode), int64(i.Replication))
+		}
+		w.begin(func(cells []int64) *Rows { return &Rows{Directories: cells} })
+		for id, d := range directories.From(0) {
+			w.add(int64(id), d.directories, d.files, d.length, d.space, d.owners, d.ownersSquared, d.children, d.nameQuota, d.spaceQuota)
+		}
+		w.begin(func(cells []int64) *Rows { return &Rows{Blocks: cells} })
+		for id, b := range blocks.From(0) {
+			w.add(int64(id), int64(b.File), int64(b.Stamp), b.Length)
+		}
+		w.begin(func(cells []int64) *Rows { return &Rows{Spans: cells} })
+		for id, list := range spans.From(0) {
+			for _, span := range list {
+				w.add(int64(id), int64(span.Block), span.Offset)
+			}
+		}
+		w.begin(nil)
+		return append(w.records, entries{leaves}.records()...)
+	}
+}
+
+func (e entries) records() (records [][]byte) {
+	var packed []byte
+	flush := func() {
+		if len(packed) > 0 {
+			records, packed = append(records, rpc.Encode(&Rows{Entries: packed})), packed[:0]
+		}
+	}
+	e.leaves.Scan(func(l leaf) bool {
+		if len(packed)+len(l.packed) >= recordBytes {
+			var last string
+			last, l.packed = splitEntries(l.packed, recordBytes-len(packed))
+			packed = append(packed, last...)
+			flush()
+		}
+		packed = append(packed, l.packed...)
+		return true
+	})
+	flush()
+	return records
 }
 
 // Restore replaces the namespace with a snapshot's.
 func (ns *Namespace) Restore(records [][]byte) error {
 	*ns = *New(ns.observer)
+	defer ns.countLeaving()
 	for i, record := range records {
-		image := &Image{}
-		if err := rpc.Decode(record, image); err != nil {
+		head, table := &Head{}, &Rows{}
+		if i == 0 {
+			if err := rpc.Decode(record, head); err != nil {
+				return err
+			}
+			ns.restoreHead(head)
+		} else if err := rpc.Decode(record, table); err != nil {
 			return err
 		}
-		if i == 0 {
-			ns.pool, ns.lastInode, ns.lastBlock, ns.lastStamp = image.Pool, hdfs.InodeID(image.LastInode), hdfs.BlockID(image.LastBlock), image.LastStamp
-			ns.Register(image.Hosts)
-		}
-		for _, saved := range image.Inodes {
-			ns.restoreInode(saved)
-		}
+		ns.restoreRows(table)
 	}
 	return nil
 }
 
-func (ns *Namespace) restoreInode(saved *InodeImage) {
-	s := saved.Status
-	inode := &Inode{
-		ID: hdfs.InodeID(s.Id), Parent: hdfs.InodeID(saved.Parent), Name: s.Name, Owner: s.Owner, Group: s.Group,
-		ModifiedMillis: s.ModifiedMillis, Mode: uint16(s.Mode), Directory: s.Directory,
-		Replication: uint16(s.Replication), BlockSize: s.BlockSize, Writer: saved.Writer,
+func (ns *Namespace) restoreHead(head *Head) {
+	ns.pool, ns.safeMode = head.Pool, head.SafeMode
+	ns.lastInode, ns.lastBlock, ns.lastStamp = hdfs.InodeID(head.LastInode), hdfs.BlockID(head.LastBlock), head.LastStamp
+	for _, member := range head.Members {
+		ns.members.Set(member.Host.GetName(), member)
 	}
-	for _, b := range saved.Blocks {
-		block := Block{ID: b.Block.BlockID(), File: inode.ID, Stamp: b.Block.Stamp, Offset: inode.Length, Length: b.Block.Length, Written: int(b.Written)}
-		if len(b.Pipeline) > 0 {
-			block.Building = &Building{b.Pipeline, b.ReservedStamp}
-		}
-		ns.blocks.Set(block.ID, block)
-		inode.Blocks, inode.Length = append(inode.Blocks, block.ID), inode.Length+block.Length
+	for _, name := range head.Names {
+		ns.names.intern(name)
 	}
-	ns.inodes.Load(inode.ID, inode)
-	if inode.ID != rootID {
-		ns.entries.Set(entry{inode.Parent, inode.Name, inode.ID})
+	for _, membership := range head.Groups {
+		ns.groups.Set(membership.User, membership)
 	}
-	if inode.Writer != "" {
-		ns.open.Insert(inode.ID)
+	for _, lease := range head.Leases {
+		ns.leases.Set(hdfs.InodeID(lease.File), lease)
+	}
+	for _, building := range head.Building {
+		ns.building.Set(hdfs.BlockID(building.Block), building)
+	}
+	for _, cut := range head.Cuts {
+		ns.cuts.Set(hdfs.BlockID(cut.Block), cut)
+	}
+	for _, id := range head.Doomed {
+		ns.doomed = append(ns.doomed, hdfs.InodeID(id))
 	}
 }
 
-// View lists the files.
-func (ns *Namespace) View() hdfs.NamespaceView {
-	view := hdfs.NamespaceView{Blocks: ns.blocks.Len()}
-	var visit func(dir hdfs.InodeID, path string)
-	visit = func(dir hdfs.InodeID, path string) {
-		for inode := range ns.children(dir, "") {
-			if inode.Directory {
-				visit(inode.ID, path+"/"+inode.Name)
-				continue
-			}
-			file := hdfs.FileView{Path: path + "/" + inode.Name, Length: inode.Length, Replication: int(inode.Replication), Open: inode.Writer != ""}
-			for _, id := range inode.Blocks {
-				block, _ := ns.Block(id)
-				file.Blocks = append(file.Blocks, hdfs.BlockView{ID: block.ID, Stamp: block.Stamp, Length: block.Length, Building: block.Building != nil})
-			}
-			view.Files = append(view.Files, file)
-		}
+func (ns *Namespace) restoreRows(table *Rows) {
+	for r := range rows(table.Inodes, 10) {
+		ns.inodes.Set(hdfs.InodeID(r[0]), inode{hdfs.InodeID(r[1]), r[2], r[3], hdfs.BlockID(r[4]), r[5], nameID(r[6]), nameID(r[7]), uint16(r[8]), uint16(r[9])})
 	}
-	visit(rootID, "")
-	return view
+	for r := range rows(table.Directories, 10) {
+		ns.directories.Set(hdfs.InodeID(r[0]), directory{usage{r[1], r[2], r[3], r[4], r[5], r[6]}, r[7], r[8], r[9]})
+	}
+	for r := range rows(table.Blocks, 4) {
+		ns.blocks.Set(hdfs.BlockID(r[0]), block{hdfs.InodeID(r[1]), uint64(r[2]), r[3]})
+	}
+	for r := range rows(table.Spans, 3) {
+		spans := ns.spans.Edit(hdfs.InodeID(r[0]))
+		*spans = append(*spans, Span{hdfs.BlockID(r[1]), r[2]})
+	}
+	for packed := string(table.Entries); packed != ""; {
+		var part string
+		part, packed = splitEntries(packed, leafBytes*2/3)
+		ns.entries.add(part)
+	}
 }

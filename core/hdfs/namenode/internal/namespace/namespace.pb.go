@@ -22,7 +22,7 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
-// Pool is who the file system is. It is stored.
+// Pool is who the file system is.
 type Pool struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Id            string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
@@ -83,7 +83,6 @@ func (x *Pool) GetSuperuser() string {
 	return ""
 }
 
-// Registration is stored.
 type Registration struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Hosts         []*hdfs.Host           `protobuf:"bytes,1,rep,name=hosts,proto3" json:"hosts,omitempty"`
@@ -128,33 +127,28 @@ func (x *Registration) GetHosts() []*hdfs.Host {
 	return nil
 }
 
-// Image is one record of a snapshot. Only the first has the pool, the hosts and the counters.
-type Image struct {
+type Member struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
-	Pool          *Pool                  `protobuf:"bytes,1,opt,name=pool,proto3" json:"pool,omitempty"`
-	Hosts         []*hdfs.Host           `protobuf:"bytes,2,rep,name=hosts,proto3" json:"hosts,omitempty"`
-	LastInode     uint64                 `protobuf:"varint,3,opt,name=last_inode,json=lastInode,proto3" json:"last_inode,omitempty"`
-	LastBlock     uint64                 `protobuf:"varint,4,opt,name=last_block,json=lastBlock,proto3" json:"last_block,omitempty"`
-	LastStamp     uint64                 `protobuf:"varint,5,opt,name=last_stamp,json=lastStamp,proto3" json:"last_stamp,omitempty"`
-	Inodes        []*InodeImage          `protobuf:"bytes,6,rep,name=inodes,proto3" json:"inodes,omitempty"`
+	Host          *hdfs.Host             `protobuf:"bytes,1,opt,name=host,proto3" json:"host,omitempty"`
+	Service       hdfs.Service           `protobuf:"varint,2,opt,name=service,proto3,enum=howdah.hdfs.Service" json:"service,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
-func (x *Image) Reset() {
-	*x = Image{}
+func (x *Member) Reset() {
+	*x = Member{}
 	mi := &file_hdfs_namenode_internal_namespace_namespace_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
 
-func (x *Image) String() string {
+func (x *Member) String() string {
 	return protoimpl.X.MessageStringOf(x)
 }
 
-func (*Image) ProtoMessage() {}
+func (*Member) ProtoMessage() {}
 
-func (x *Image) ProtoReflect() protoreflect.Message {
+func (x *Member) ProtoReflect() protoreflect.Message {
 	mi := &file_hdfs_namenode_internal_namespace_namespace_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
@@ -166,77 +160,51 @@ func (x *Image) ProtoReflect() protoreflect.Message {
 	return mi.MessageOf(x)
 }
 
-// Deprecated: Use Image.ProtoReflect.Descriptor instead.
-func (*Image) Descriptor() ([]byte, []int) {
+// Deprecated: Use Member.ProtoReflect.Descriptor instead.
+func (*Member) Descriptor() ([]byte, []int) {
 	return file_hdfs_namenode_internal_namespace_namespace_proto_rawDescGZIP(), []int{2}
 }
 
-func (x *Image) GetPool() *Pool {
+func (x *Member) GetHost() *hdfs.Host {
 	if x != nil {
-		return x.Pool
+		return x.Host
 	}
 	return nil
 }
 
-func (x *Image) GetHosts() []*hdfs.Host {
+func (x *Member) GetService() hdfs.Service {
 	if x != nil {
-		return x.Hosts
+		return x.Service
 	}
-	return nil
+	return hdfs.Service(0)
 }
 
-func (x *Image) GetLastInode() uint64 {
-	if x != nil {
-		return x.LastInode
-	}
-	return 0
-}
-
-func (x *Image) GetLastBlock() uint64 {
-	if x != nil {
-		return x.LastBlock
-	}
-	return 0
-}
-
-func (x *Image) GetLastStamp() uint64 {
-	if x != nil {
-		return x.LastStamp
-	}
-	return 0
-}
-
-func (x *Image) GetInodes() []*InodeImage {
-	if x != nil {
-		return x.Inodes
-	}
-	return nil
-}
-
-type InodeImage struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Status        *hdfs.FileStatus       `protobuf:"bytes,1,opt,name=status,proto3" json:"status,omitempty"`
-	Parent        uint64                 `protobuf:"varint,2,opt,name=parent,proto3" json:"parent,omitempty"`
-	Writer        string                 `protobuf:"bytes,3,opt,name=writer,proto3" json:"writer,omitempty"`
-	Blocks        []*BlockImage          `protobuf:"bytes,4,rep,name=blocks,proto3" json:"blocks,omitempty"`
+// Lease is the state of an open file. One in the namespace is never changed, only replaced.
+type Lease struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	File  uint64                 `protobuf:"varint,1,opt,name=file,proto3" json:"file,omitempty"`
+	// The client that holds it, or Recovering.
+	Writer string `protobuf:"bytes,2,opt,name=writer,proto3" json:"writer,omitempty"`
+	// The blocks that this writer finished on a single node.
+	Thin          []uint64 `protobuf:"varint,3,rep,packed,name=thin,proto3" json:"thin,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
-func (x *InodeImage) Reset() {
-	*x = InodeImage{}
+func (x *Lease) Reset() {
+	*x = Lease{}
 	mi := &file_hdfs_namenode_internal_namespace_namespace_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
 
-func (x *InodeImage) String() string {
+func (x *Lease) String() string {
 	return protoimpl.X.MessageStringOf(x)
 }
 
-func (*InodeImage) ProtoMessage() {}
+func (*Lease) ProtoMessage() {}
 
-func (x *InodeImage) ProtoReflect() protoreflect.Message {
+func (x *Lease) ProtoReflect() protoreflect.Message {
 	mi := &file_hdfs_namenode_internal_namespace_namespace_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
@@ -248,63 +216,61 @@ func (x *InodeImage) ProtoReflect() protoreflect.Message {
 	return mi.MessageOf(x)
 }
 
-// Deprecated: Use InodeImage.ProtoReflect.Descriptor instead.
-func (*InodeImage) Descriptor() ([]byte, []int) {
+// Deprecated: Use Lease.ProtoReflect.Descriptor instead.
+func (*Lease) Descriptor() ([]byte, []int) {
 	return file_hdfs_namenode_internal_namespace_namespace_proto_rawDescGZIP(), []int{3}
 }
 
-func (x *InodeImage) GetStatus() *hdfs.FileStatus {
+func (x *Lease) GetFile() uint64 {
 	if x != nil {
-		return x.Status
-	}
-	return nil
-}
-
-func (x *InodeImage) GetParent() uint64 {
-	if x != nil {
-		return x.Parent
+		return x.File
 	}
 	return 0
 }
 
-func (x *InodeImage) GetWriter() string {
+func (x *Lease) GetWriter() string {
 	if x != nil {
 		return x.Writer
 	}
 	return ""
 }
 
-func (x *InodeImage) GetBlocks() []*BlockImage {
+func (x *Lease) GetThin() []uint64 {
 	if x != nil {
-		return x.Blocks
+		return x.Thin
 	}
 	return nil
 }
 
-type BlockImage struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Block         *hdfs.Block            `protobuf:"bytes,1,opt,name=block,proto3" json:"block,omitempty"`
-	ReservedStamp uint64                 `protobuf:"varint,2,opt,name=reserved_stamp,json=reservedStamp,proto3" json:"reserved_stamp,omitempty"`
-	Pipeline      []string               `protobuf:"bytes,3,rep,name=pipeline,proto3" json:"pipeline,omitempty"`
-	Written       uint32                 `protobuf:"varint,4,opt,name=written,proto3" json:"written,omitempty"`
+// Building is the state of a block under construction. It too is only replaced.
+type Building struct {
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	Block    uint64                 `protobuf:"varint,1,opt,name=block,proto3" json:"block,omitempty"`
+	Pipeline []string               `protobuf:"bytes,2,rep,name=pipeline,proto3" json:"pipeline,omitempty"`
+	// Those that were dropped from the pipeline.
+	Ejected       []string `protobuf:"bytes,3,rep,name=ejected,proto3" json:"ejected,omitempty"`
+	ReservedStamp uint64   `protobuf:"varint,4,opt,name=reserved_stamp,json=reservedStamp,proto3" json:"reserved_stamp,omitempty"`
+	// The stamp that it had when it was reopened for an append, or 0.
+	ClosedStamp   uint64 `protobuf:"varint,5,opt,name=closed_stamp,json=closedStamp,proto3" json:"closed_stamp,omitempty"`
+	Flushed       bool   `protobuf:"varint,6,opt,name=flushed,proto3" json:"flushed,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
-func (x *BlockImage) Reset() {
-	*x = BlockImage{}
+func (x *Building) Reset() {
+	*x = Building{}
 	mi := &file_hdfs_namenode_internal_namespace_namespace_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
 
-func (x *BlockImage) String() string {
+func (x *Building) String() string {
 	return protoimpl.X.MessageStringOf(x)
 }
 
-func (*BlockImage) ProtoMessage() {}
+func (*Building) ProtoMessage() {}
 
-func (x *BlockImage) ProtoReflect() protoreflect.Message {
+func (x *Building) ProtoReflect() protoreflect.Message {
 	mi := &file_hdfs_namenode_internal_namespace_namespace_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
@@ -316,37 +282,463 @@ func (x *BlockImage) ProtoReflect() protoreflect.Message {
 	return mi.MessageOf(x)
 }
 
-// Deprecated: Use BlockImage.ProtoReflect.Descriptor instead.
-func (*BlockImage) Descriptor() ([]byte, []int) {
+// Deprecated: Use Building.ProtoReflect.Descriptor instead.
+func (*Building) Descriptor() ([]byte, []int) {
 	return file_hdfs_namenode_internal_namespace_namespace_proto_rawDescGZIP(), []int{4}
 }
 
-func (x *BlockImage) GetBlock() *hdfs.Block {
+func (x *Building) GetBlock() uint64 {
 	if x != nil {
 		return x.Block
-	}
-	return nil
-}
-
-func (x *BlockImage) GetReservedStamp() uint64 {
-	if x != nil {
-		return x.ReservedStamp
 	}
 	return 0
 }
 
-func (x *BlockImage) GetPipeline() []string {
+func (x *Building) GetPipeline() []string {
 	if x != nil {
 		return x.Pipeline
 	}
 	return nil
 }
 
-func (x *BlockImage) GetWritten() uint32 {
+func (x *Building) GetEjected() []string {
 	if x != nil {
-		return x.Written
+		return x.Ejected
+	}
+	return nil
+}
+
+func (x *Building) GetReservedStamp() uint64 {
+	if x != nil {
+		return x.ReservedStamp
 	}
 	return 0
+}
+
+func (x *Building) GetClosedStamp() uint64 {
+	if x != nil {
+		return x.ClosedStamp
+	}
+	return 0
+}
+
+func (x *Building) GetFlushed() bool {
+	if x != nil {
+		return x.Flushed
+	}
+	return false
+}
+
+// Cut is a block that was truncated, until a shorter one has been made to take its place.
+type Cut struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Block         uint64                 `protobuf:"varint,1,opt,name=block,proto3" json:"block,omitempty"`
+	Length        int64                  `protobuf:"varint,2,opt,name=length,proto3" json:"length,omitempty"`
+	Heir          uint64                 `protobuf:"varint,3,opt,name=heir,proto3" json:"heir,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Cut) Reset() {
+	*x = Cut{}
+	mi := &file_hdfs_namenode_internal_namespace_namespace_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Cut) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Cut) ProtoMessage() {}
+
+func (x *Cut) ProtoReflect() protoreflect.Message {
+	mi := &file_hdfs_namenode_internal_namespace_namespace_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Cut.ProtoReflect.Descriptor instead.
+func (*Cut) Descriptor() ([]byte, []int) {
+	return file_hdfs_namenode_internal_namespace_namespace_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *Cut) GetBlock() uint64 {
+	if x != nil {
+		return x.Block
+	}
+	return 0
+}
+
+func (x *Cut) GetLength() int64 {
+	if x != nil {
+		return x.Length
+	}
+	return 0
+}
+
+func (x *Cut) GetHeir() uint64 {
+	if x != nil {
+		return x.Heir
+	}
+	return 0
+}
+
+type CutRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Cut           *Cut                   `protobuf:"bytes,1,opt,name=cut,proto3" json:"cut,omitempty"`
+	Holders       []string               `protobuf:"bytes,2,rep,name=holders,proto3" json:"holders,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CutRequest) Reset() {
+	*x = CutRequest{}
+	mi := &file_hdfs_namenode_internal_namespace_namespace_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CutRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CutRequest) ProtoMessage() {}
+
+func (x *CutRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_hdfs_namenode_internal_namespace_namespace_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CutRequest.ProtoReflect.Descriptor instead.
+func (*CutRequest) Descriptor() ([]byte, []int) {
+	return file_hdfs_namenode_internal_namespace_namespace_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *CutRequest) GetCut() *Cut {
+	if x != nil {
+		return x.Cut
+	}
+	return nil
+}
+
+func (x *CutRequest) GetHolders() []string {
+	if x != nil {
+		return x.Holders
+	}
+	return nil
+}
+
+type ReapRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Steps         int64                  `protobuf:"varint,1,opt,name=steps,proto3" json:"steps,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ReapRequest) Reset() {
+	*x = ReapRequest{}
+	mi := &file_hdfs_namenode_internal_namespace_namespace_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ReapRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ReapRequest) ProtoMessage() {}
+
+func (x *ReapRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_hdfs_namenode_internal_namespace_namespace_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ReapRequest.ProtoReflect.Descriptor instead.
+func (*ReapRequest) Descriptor() ([]byte, []int) {
+	return file_hdfs_namenode_internal_namespace_namespace_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *ReapRequest) GetSteps() int64 {
+	if x != nil {
+		return x.Steps
+	}
+	return 0
+}
+
+type AccessRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	File          uint64                 `protobuf:"varint,1,opt,name=file,proto3" json:"file,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *AccessRequest) Reset() {
+	*x = AccessRequest{}
+	mi := &file_hdfs_namenode_internal_namespace_namespace_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *AccessRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*AccessRequest) ProtoMessage() {}
+
+func (x *AccessRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_hdfs_namenode_internal_namespace_namespace_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use AccessRequest.ProtoReflect.Descriptor instead.
+func (*AccessRequest) Descriptor() ([]byte, []int) {
+	return file_hdfs_namenode_internal_namespace_namespace_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *AccessRequest) GetFile() uint64 {
+	if x != nil {
+		return x.File
+	}
+	return 0
+}
+
+// Head is the first record of a snapshot. The others are Rows.
+type Head struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Pool          *Pool                  `protobuf:"bytes,1,opt,name=pool,proto3" json:"pool,omitempty"`
+	Members       []*Member              `protobuf:"bytes,2,rep,name=members,proto3" json:"members,omitempty"`
+	LastInode     uint64                 `protobuf:"varint,3,opt,name=last_inode,json=lastInode,proto3" json:"last_inode,omitempty"`
+	LastBlock     uint64                 `protobuf:"varint,4,opt,name=last_block,json=lastBlock,proto3" json:"last_block,omitempty"`
+	LastStamp     uint64                 `protobuf:"varint,5,opt,name=last_stamp,json=lastStamp,proto3" json:"last_stamp,omitempty"`
+	Names         []string               `protobuf:"bytes,6,rep,name=names,proto3" json:"names,omitempty"`
+	Groups        []*hdfs.Membership     `protobuf:"bytes,7,rep,name=groups,proto3" json:"groups,omitempty"`
+	Leases        []*Lease               `protobuf:"bytes,8,rep,name=leases,proto3" json:"leases,omitempty"`
+	Building      []*Building            `protobuf:"bytes,9,rep,name=building,proto3" json:"building,omitempty"`
+	Cuts          []*Cut                 `protobuf:"bytes,10,rep,name=cuts,proto3" json:"cuts,omitempty"`
+	Doomed        []uint64               `protobuf:"varint,11,rep,packed,name=doomed,proto3" json:"doomed,omitempty"`
+	SafeMode      bool                   `protobuf:"varint,12,opt,name=safe_mode,json=safeMode,proto3" json:"safe_mode,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Head) Reset() {
+	*x = Head{}
+	mi := &file_hdfs_namenode_internal_namespace_namespace_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Head) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Head) ProtoMessage() {}
+
+func (x *Head) ProtoReflect() protoreflect.Message {
+	mi := &file_hdfs_namenode_internal_namespace_namespace_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Head.ProtoReflect.Descriptor instead.
+func (*Head) Descriptor() ([]byte, []int) {
+	return file_hdfs_namenode_internal_namespace_namespace_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *Head) GetPool() *Pool {
+	if x != nil {
+		return x.Pool
+	}
+	return nil
+}
+
+func (x *Head) GetMembers() []*Member {
+	if x != nil {
+		return x.Members
+	}
+	return nil
+}
+
+func (x *Head) GetLastInode() uint64 {
+	if x != nil {
+		return x.LastInode
+	}
+	return 0
+}
+
+func (x *Head) GetLastBlock() uint64 {
+	if x != nil {
+		return x.LastBlock
+	}
+	return 0
+}
+
+func (x *Head) GetLastStamp() uint64 {
+	if x != nil {
+		return x.LastStamp
+	}
+	return 0
+}
+
+func (x *Head) GetNames() []string {
+	if x != nil {
+		return x.Names
+	}
+	return nil
+}
+
+func (x *Head) GetGroups() []*hdfs.Membership {
+	if x != nil {
+		return x.Groups
+	}
+	return nil
+}
+
+func (x *Head) GetLeases() []*Lease {
+	if x != nil {
+		return x.Leases
+	}
+	return nil
+}
+
+func (x *Head) GetBuilding() []*Building {
+	if x != nil {
+		return x.Building
+	}
+	return nil
+}
+
+func (x *Head) GetCuts() []*Cut {
+	if x != nil {
+		return x.Cuts
+	}
+	return nil
+}
+
+func (x *Head) GetDoomed() []uint64 {
+	if x != nil {
+		return x.Doomed
+	}
+	return nil
+}
+
+func (x *Head) GetSafeMode() bool {
+	if x != nil {
+		return x.SafeMode
+	}
+	return false
+}
+
+// Rows has some of one table. Each number is the difference from the one above it.
+type Rows struct {
+	state       protoimpl.MessageState `protogen:"open.v1"`
+	Inodes      []int64                `protobuf:"zigzag64,1,rep,packed,name=inodes,proto3" json:"inodes,omitempty"`
+	Directories []int64                `protobuf:"zigzag64,2,rep,packed,name=directories,proto3" json:"directories,omitempty"`
+	Blocks      []int64                `protobuf:"zigzag64,3,rep,packed,name=blocks,proto3" json:"blocks,omitempty"`
+	Spans       []int64                `protobuf:"zigzag64,4,rep,packed,name=spans,proto3" json:"spans,omitempty"`
+	// Each is a parent's id as a uvarint, a name's length as a byte, the name, and the child's id.
+	Entries       []byte `protobuf:"bytes,5,opt,name=entries,proto3" json:"entries,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Rows) Reset() {
+	*x = Rows{}
+	mi := &file_hdfs_namenode_internal_namespace_namespace_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Rows) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Rows) ProtoMessage() {}
+
+func (x *Rows) ProtoReflect() protoreflect.Message {
+	mi := &file_hdfs_namenode_internal_namespace_namespace_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Rows.ProtoReflect.Descriptor instead.
+func (*Rows) Descriptor() ([]byte, []int) {
+	return file_hdfs_namenode_internal_namespace_namespace_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *Rows) GetInodes() []int64 {
+	if x != nil {
+		return x.Inodes
+	}
+	return nil
+}
+
+func (x *Rows) GetDirectories() []int64 {
+	if x != nil {
+		return x.Directories
+	}
+	return nil
+}
+
+func (x *Rows) GetBlocks() []int64 {
+	if x != nil {
+		return x.Blocks
+	}
+	return nil
+}
+
+func (x *Rows) GetSpans() []int64 {
+	if x != nil {
+		return x.Spans
+	}
+	return nil
+}
+
+func (x *Rows) GetEntries() []byte {
+	if x != nil {
+		return x.Entries
+	}
+	return nil
 }
 
 var File_hdfs_namenode_internal_namespace_namespace_proto protoreflect.FileDescriptor
@@ -359,29 +751,56 @@ const file_hdfs_namenode_internal_namespace_namespace_proto_rawDesc = "" +
 	"\ttoken_key\x18\x02 \x01(\fR\btokenKey\x12\x1c\n" +
 	"\tsuperuser\x18\x03 \x01(\tR\tsuperuser\"7\n" +
 	"\fRegistration\x12'\n" +
-	"\x05hosts\x18\x01 \x03(\v2\x11.howdah.hdfs.HostR\x05hosts\"\xef\x01\n" +
-	"\x05Image\x12*\n" +
-	"\x04pool\x18\x01 \x01(\v2\x16.howdah.namespace.PoolR\x04pool\x12'\n" +
-	"\x05hosts\x18\x02 \x03(\v2\x11.howdah.hdfs.HostR\x05hosts\x12\x1d\n" +
+	"\x05hosts\x18\x01 \x03(\v2\x11.howdah.hdfs.HostR\x05hosts\"_\n" +
+	"\x06Member\x12%\n" +
+	"\x04host\x18\x01 \x01(\v2\x11.howdah.hdfs.HostR\x04host\x12.\n" +
+	"\aservice\x18\x02 \x01(\x0e2\x14.howdah.hdfs.ServiceR\aservice\"G\n" +
+	"\x05Lease\x12\x12\n" +
+	"\x04file\x18\x01 \x01(\x04R\x04file\x12\x16\n" +
+	"\x06writer\x18\x02 \x01(\tR\x06writer\x12\x12\n" +
+	"\x04thin\x18\x03 \x03(\x04R\x04thin\"\xba\x01\n" +
+	"\bBuilding\x12\x14\n" +
+	"\x05block\x18\x01 \x01(\x04R\x05block\x12\x1a\n" +
+	"\bpipeline\x18\x02 \x03(\tR\bpipeline\x12\x18\n" +
+	"\aejected\x18\x03 \x03(\tR\aejected\x12%\n" +
+	"\x0ereserved_stamp\x18\x04 \x01(\x04R\rreservedStamp\x12!\n" +
+	"\fclosed_stamp\x18\x05 \x01(\x04R\vclosedStamp\x12\x18\n" +
+	"\aflushed\x18\x06 \x01(\bR\aflushed\"G\n" +
+	"\x03Cut\x12\x14\n" +
+	"\x05block\x18\x01 \x01(\x04R\x05block\x12\x16\n" +
+	"\x06length\x18\x02 \x01(\x03R\x06length\x12\x12\n" +
+	"\x04heir\x18\x03 \x01(\x04R\x04heir\"O\n" +
+	"\n" +
+	"CutRequest\x12'\n" +
+	"\x03cut\x18\x01 \x01(\v2\x15.howdah.namespace.CutR\x03cut\x12\x18\n" +
+	"\aholders\x18\x02 \x03(\tR\aholders\"#\n" +
+	"\vReapRequest\x12\x14\n" +
+	"\x05steps\x18\x01 \x01(\x03R\x05steps\"#\n" +
+	"\rAccessRequest\x12\x12\n" +
+	"\x04file\x18\x01 \x01(\x04R\x04file\"\xd3\x03\n" +
+	"\x04Head\x12*\n" +
+	"\x04pool\x18\x01 \x01(\v2\x16.howdah.namespace.PoolR\x04pool\x122\n" +
+	"\amembers\x18\x02 \x03(\v2\x18.howdah.namespace.MemberR\amembers\x12\x1d\n" +
 	"\n" +
 	"last_inode\x18\x03 \x01(\x04R\tlastInode\x12\x1d\n" +
 	"\n" +
 	"last_block\x18\x04 \x01(\x04R\tlastBlock\x12\x1d\n" +
 	"\n" +
-	"last_stamp\x18\x05 \x01(\x04R\tlastStamp\x124\n" +
-	"\x06inodes\x18\x06 \x03(\v2\x1c.howdah.namespace.InodeImageR\x06inodes\"\xa3\x01\n" +
-	"\n" +
-	"InodeImage\x12/\n" +
-	"\x06status\x18\x01 \x01(\v2\x17.howdah.hdfs.FileStatusR\x06status\x12\x16\n" +
-	"\x06parent\x18\x02 \x01(\x04R\x06parent\x12\x16\n" +
-	"\x06writer\x18\x03 \x01(\tR\x06writer\x124\n" +
-	"\x06blocks\x18\x04 \x03(\v2\x1c.howdah.namespace.BlockImageR\x06blocks\"\x93\x01\n" +
-	"\n" +
-	"BlockImage\x12(\n" +
-	"\x05block\x18\x01 \x01(\v2\x12.howdah.hdfs.BlockR\x05block\x12%\n" +
-	"\x0ereserved_stamp\x18\x02 \x01(\x04R\rreservedStamp\x12\x1a\n" +
-	"\bpipeline\x18\x03 \x03(\tR\bpipeline\x12\x18\n" +
-	"\awritten\x18\x04 \x01(\rR\awrittenBGZEgithub.com/howdah/howdah/core/hdfs/namenode/internal/namespaceb\x06proto3"
+	"last_stamp\x18\x05 \x01(\x04R\tlastStamp\x12\x14\n" +
+	"\x05names\x18\x06 \x03(\tR\x05names\x12/\n" +
+	"\x06groups\x18\a \x03(\v2\x17.howdah.hdfs.MembershipR\x06groups\x12/\n" +
+	"\x06leases\x18\b \x03(\v2\x17.howdah.namespace.LeaseR\x06leases\x126\n" +
+	"\bbuilding\x18\t \x03(\v2\x1a.howdah.namespace.BuildingR\bbuilding\x12)\n" +
+	"\x04cuts\x18\n" +
+	" \x03(\v2\x15.howdah.namespace.CutR\x04cuts\x12\x16\n" +
+	"\x06doomed\x18\v \x03(\x04R\x06doomed\x12\x1b\n" +
+	"\tsafe_mode\x18\f \x01(\bR\bsafeMode\"\x88\x01\n" +
+	"\x04Rows\x12\x16\n" +
+	"\x06inodes\x18\x01 \x03(\x12R\x06inodes\x12 \n" +
+	"\vdirectories\x18\x02 \x03(\x12R\vdirectories\x12\x16\n" +
+	"\x06blocks\x18\x03 \x03(\x12R\x06blocks\x12\x14\n" +
+	"\x05spans\x18\x04 \x03(\x12R\x05spans\x12\x18\n" +
+	"\aentries\x18\x05 \x01(\fR\aentriesBGZEgithub.com/howdah/howdah/core/hdfs/namenode/internal/namespaceb\x06proto3"
 
 var (
 	file_hdfs_namenode_internal_namespace_namespace_proto_rawDescOnce sync.Once
@@ -395,30 +814,39 @@ func file_hdfs_namenode_internal_namespace_namespace_proto_rawDescGZIP() []byte 
 	return file_hdfs_namenode_internal_namespace_namespace_proto_rawDescData
 }
 
-var file_hdfs_namenode_internal_namespace_namespace_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
+var file_hdfs_namenode_internal_namespace_namespace_proto_msgTypes = make([]protoimpl.MessageInfo, 11)
 var file_hdfs_namenode_internal_namespace_namespace_proto_goTypes = []any{
 	(*Pool)(nil),            // 0: howdah.namespace.Pool
 	(*Registration)(nil),    // 1: howdah.namespace.Registration
-	(*Image)(nil),           // 2: howdah.namespace.Image
-	(*InodeImage)(nil),      // 3: howdah.namespace.InodeImage
-	(*BlockImage)(nil),      // 4: howdah.namespace.BlockImage
-	(*hdfs.Host)(nil),       // 5: howdah.hdfs.Host
-	(*hdfs.FileStatus)(nil), // 6: howdah.hdfs.FileStatus
-	(*hdfs.Block)(nil),      // 7: howdah.hdfs.Block
+	(*Member)(nil),          // 2: howdah.namespace.Member
+	(*Lease)(nil),           // 3: howdah.namespace.Lease
+	(*Building)(nil),        // 4: howdah.namespace.Building
+	(*Cut)(nil),             // 5: howdah.namespace.Cut
+	(*CutRequest)(nil),      // 6: howdah.namespace.CutRequest
+	(*ReapRequest)(nil),     // 7: howdah.namespace.ReapRequest
+	(*AccessRequest)(nil),   // 8: howdah.namespace.AccessRequest
+	(*Head)(nil),            // 9: howdah.namespace.Head
+	(*Rows)(nil),            // 10: howdah.namespace.Rows
+	(*hdfs.Host)(nil),       // 11: howdah.hdfs.Host
+	(hdfs.Service)(0),       // 12: howdah.hdfs.Service
+	(*hdfs.Membership)(nil), // 13: howdah.hdfs.Membership
 }
 var file_hdfs_namenode_internal_namespace_namespace_proto_depIdxs = []int32{
-	5, // 0: howdah.namespace.Registration.hosts:type_name -> howdah.hdfs.Host
-	0, // 1: howdah.namespace.Image.pool:type_name -> howdah.namespace.Pool
-	5, // 2: howdah.namespace.Image.hosts:type_name -> howdah.hdfs.Host
-	3, // 3: howdah.namespace.Image.inodes:type_name -> howdah.namespace.InodeImage
-	6, // 4: howdah.namespace.InodeImage.status:type_name -> howdah.hdfs.FileStatus
-	4, // 5: howdah.namespace.InodeImage.blocks:type_name -> howdah.namespace.BlockImage
-	7, // 6: howdah.namespace.BlockImage.block:type_name -> howdah.hdfs.Block
-	7, // [7:7] is the sub-list for method output_type
-	7, // [7:7] is the sub-list for method input_type
-	7, // [7:7] is the sub-list for extension type_name
-	7, // [7:7] is the sub-list for extension extendee
-	0, // [0:7] is the sub-list for field type_name
+	11, // 0: howdah.namespace.Registration.hosts:type_name -> howdah.hdfs.Host
+	11, // 1: howdah.namespace.Member.host:type_name -> howdah.hdfs.Host
+	12, // 2: howdah.namespace.Member.service:type_name -> howdah.hdfs.Service
+	5,  // 3: howdah.namespace.CutRequest.cut:type_name -> howdah.namespace.Cut
+	0,  // 4: howdah.namespace.Head.pool:type_name -> howdah.namespace.Pool
+	2,  // 5: howdah.namespace.Head.members:type_name -> howdah.namespace.Member
+	13, // 6: howdah.namespace.Head.groups:type_name -> howdah.hdfs.Membership
+	3,  // 7: howdah.namespace.Head.leases:type_name -> howdah.namespace.Lease
+	4,  // 8: howdah.namespace.Head.building:type_name -> howdah.namespace.Building
+	5,  // 9: howdah.namespace.Head.cuts:type_name -> howdah.namespace.Cut
+	10, // [10:10] is the sub-list for method output_type
+	10, // [10:10] is the sub-list for method input_type
+	10, // [10:10] is the sub-list for extension type_name
+	10, // [10:10] is the sub-list for extension extendee
+	0,  // [0:10] is the sub-list for field type_name
 }
 
 func init() { file_hdfs_namenode_internal_namespace_namespace_proto_init() }
@@ -432,7 +860,7 @@ func file_hdfs_namenode_internal_namespace_namespace_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_hdfs_namenode_internal_namespace_namespace_proto_rawDesc), len(file_hdfs_namenode_internal_namespace_namespace_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   5,
+			NumMessages:   11,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

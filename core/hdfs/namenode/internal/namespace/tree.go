@@ -1,6 +1,7 @@
 package namespace
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/howdah/howdah/core/consensus"
@@ -15,38 +16,66 @@ const (
 	maxBlockSize   = 1 << 40
 )
 
+// Stat returns what is at a path.
+func (ns *Namespace) Stat(name string, r *hdfs.StatRequest) (Found, error) {
+	return ns.find(ns.user(name), r.Path, access(r.Access)&everything)
+}
+
+// Open returns a file that the user may read.
+func (ns *Namespace) Open(name string, r *hdfs.LocateRequest) (Found, error) {
+	if r.Id == 0 {
+		return ns.findFile(ns.user(name), r.Path, read)
+	}
+	return ns.findID(ns.user(name), hdfs.InodeID(r.Id), read)
+}
+
 // List returns one page of a directory's entries.
-func (ns *Namespace) List(r *hdfs.ListRequest, page int) (*hdfs.Listing, error) {
-	dir, err := ns.Lookup(r.Path)
+func (ns *Namespace) List(name string, r *hdfs.ListRequest, page int) (*hdfs.Listing, error) {
+	u := ns.user(name)
+	dir, err := ns.find(u, r.Path, 0)
+	if err == nil && !dir.Directory() {
+		err = status.NotDirectory
+	} else if err == nil {
+		err = ns.permit(u, dir, read|enter)
+	}
 	if err != nil {
 		return nil, err
 	}
-	if !dir.Directory {
-		return nil, status.NotDirectory
-	}
 	listing := &hdfs.Listing{}
-	for child := range ns.children(dir.ID, r.After+"\x00") {
+	for name, child := range ns.entries.children(dir.ID, r.After) {
 		if listing.More = len(listing.Entries) == page; listing.More {
 			break
 		}
-		listing.Entries = append(listing.Entries, child.Status())
+		listing.Entries = append(listing.Entries, ns.Status(ns.inode(child), name))
 	}
 	return listing, nil
 }
 
-// Mkdir makes a directory.
+// Mkdir makes a directory. Its owner can always enter and write those that it makes on the way.
 func (ns *Namespace) Mkdir(c consensus.Context, r *hdfs.MkdirRequest) error {
-	at, missing, err := ns.walk(r.Path)
+	u := ns.user(c.User)
+	at, missing, err := ns.walk(u, r.Path)
+	levels := int64(strings.Count(missing, "/")) + 1
 	switch {
 	case err != nil:
 		return err
-	case len(missing) == 0 && (!r.Parents || !at.Directory):
+	case missing == "" && (!r.Parents || !at.Directory()):
 		return status.Exists
-	case len(missing) > 1 && !r.Parents:
+	case missing == "":
+		return nil
+	case levels > 1 && !r.Parents:
 		return status.NotFound
 	}
-	for _, name := range missing {
-		at = ns.add(c, at, name, Inode{Directory: true, Mode: 0o755})
+	if err := cmp.Or(ns.permit(u, at, write), ns.afford(at, usage{directories: levels}, 0)); err != nil {
+		return err
+	}
+	dir := at.Inode
+	for name := range strings.SplitSeq(missing, "/") {
+		mode := uint16(r.Mode & modeBits)
+		if levels--; levels > 0 {
+			mode |= uint16(enter|write) << 6
+		}
+		dir = ns.add(c, dir, name, inode{mode: mode})
 	}
 	return nil
 }
@@ -56,137 +85,128 @@ func (ns *Namespace) Create(c consensus.Context, r *hdfs.CreateRequest) (*hdfs.F
 	if r.Replication < 1 || r.Replication > maxReplication || r.BlockSize < env.ChunkBytes || r.BlockSize > maxBlockSize {
 		return nil, status.Invalid.Errorf("a file cannot have %d replicas of %d-byte blocks", r.Replication, r.BlockSize)
 	}
-	parent, name, old, err := ns.target(r.Path, r.Overwrite)
+	u := ns.user(c.User)
+	dir, name, old, err := ns.target(u, r.Path, r.Overwrite)
+	if err == nil && old.ID != 0 {
+		err = ns.permit(u, old, write)
+	} else if err == nil {
+		err = ns.afford(dir, usage{files: 1}, 0)
+	}
 	if err != nil {
 		return nil, err
 	}
-	if old != nil {
+	if old.ID != 0 {
 		ns.remove(c, old)
 	}
-	file := ns.add(c, parent, name, Inode{Mode: 0o644, Replication: uint16(r.Replication), BlockSize: r.BlockSize, Writer: c.Client})
-	ns.open.Insert(file.ID)
-	return file.Status(), nil
+	file := ns.add(c, dir.Inode, name, inode{mode: uint16(r.Mode & modeBits), Replication: uint16(r.Replication), BlockSize: r.BlockSize, Accessed: c.UnixMillis})
+	ns.leases.Set(file.ID, &Lease{File: uint64(file.ID), Writer: c.Client})
+	return ns.Status(file, name), nil
 }
 
-// target checks that something may take a path, and returns the file that it would replace.
-func (ns *Namespace) target(path string, overwrite bool) (parent *Inode, name string, old *Inode, err error) {
-	at, missing, err := ns.walk(path)
+// target checks that the user may put something at a path, and returns any file that it would replace.
+func (ns *Namespace) target(u user, path string, overwrite bool) (dir Found, name string, old Found, err error) {
+	at, missing, err := ns.walk(u, path)
 	switch {
 	case err != nil:
-		return nil, "", nil, err
-	case len(missing) > 1:
-		return nil, "", nil, status.NotFound
-	case len(missing) == 1:
-		return at, missing[0], nil, nil
+	case strings.Contains(missing, "/"):
+		err = status.NotFound
+	case missing != "":
+		return at, missing, old, ns.permit(u, at, write)
 	case !overwrite:
-		return nil, "", nil, status.Exists
-	case at.Directory:
-		return nil, "", nil, status.IsDirectory
+		err = status.Exists
+	case at.Directory():
+		err = status.IsDirectory
+	default:
+		return ns.above(at), at.Name(), at, ns.permitUnlink(u, at)
 	}
-	return ns.Inode(at.Parent), at.Name, at, nil
+	return dir, "", old, err
 }
 
 // source returns what a rename or a delete acts on.
-func (ns *Namespace) source(path string, onlyID uint64) (*Inode, error) {
-	inode, err := ns.Lookup(path)
+func (ns *Namespace) source(u user, path string, onlyID uint64) (Found, error) {
+	found, err := ns.find(u, path, 0)
 	switch {
 	case err != nil:
-		return nil, err
-	case onlyID != 0 && inode.ID != hdfs.InodeID(onlyID):
-		return nil, status.NotFound.Errorf("another writer has replaced the file")
-	case inode.ID == rootID:
-		return nil, status.Invalid.Errorf("the root cannot be moved or deleted")
+		return found, err
+	case onlyID != 0 && found.ID != hdfs.InodeID(onlyID):
+		return found, status.NotFound.Errorf("another writer has replaced the file")
+	case found.ID == rootID:
+		return found, status.Invalid.Errorf("the root cannot be moved or deleted")
 	}
-	return inode, nil
+	return found, ns.permitUnlink(u, found)
 }
 
 // Rename moves a file or a directory. A writer keeps its lease.
 func (ns *Namespace) Rename(c consensus.Context, r *hdfs.RenameRequest) error {
-	inode, err := ns.source(r.From, r.OnlyId)
+	u := ns.user(c.User)
+	moved, err := ns.source(u, r.From, r.OnlyId)
 	if err != nil {
 		return err
 	}
-	parent, name, old, err := ns.target(r.To, r.Overwrite && !inode.Directory)
+	dir, name, old, err := ns.target(u, r.To, r.Overwrite && !moved.Directory())
+	switch {
+	case err != nil || old.ID == moved.ID:
+		return err
+	case ns.within(dir.ID, moved.ID):
+		return status.Invalid.Errorf("a directory cannot be moved into itself")
+	}
+	more := ns.usage(moved.Inode)
+	if old.ID != 0 {
+		more = more.plus(ns.usage(old.Inode), -1)
+	}
+	if err := ns.afford(dir, more, moved.parent); err != nil {
+		return err
+	}
+	if old.ID != 0 {
+		ns.remove(c, old)
+	}
+	ns.unlink(c, moved)
+	ns.link(c, place{dir.ID, name}, moved.ID)
+	return nil
+}
+
+// Delete removes a file or a directory.
+func (ns *Namespace) Delete(c consensus.Context, r *hdfs.DeleteRequest) error {
+	u := ns.user(c.User)
+	top, err := ns.source(u, r.Path, r.OnlyId)
 	switch {
 	case err != nil:
 		return err
-	case old == inode:
-		return nil
-	case strings.HasPrefix(r.To, r.From+"/"):
-		return status.Invalid.Errorf("a directory cannot be moved into itself")
-	case old != nil:
-		ns.remove(c, old)
+	case !r.Recursive && top.Directory() && ns.directories.At(top.ID).children > 0:
+		return status.NotEmpty
 	}
-	ns.unlink(c, inode)
-	ns.link(c, parent.ID, name, *inode)
-	return nil
-}
-
-// Delete removes a file or a directory, and frees the blocks.
-func (ns *Namespace) Delete(c consensus.Context, r *hdfs.DeleteRequest) error {
-	inode, err := ns.source(r.Path, r.OnlyId)
-	if err != nil {
+	if err := ns.permitTree(u, top, everything); err != nil {
 		return err
 	}
-	if !r.Recursive {
-		for range ns.children(inode.ID, "") {
-			return status.NotEmpty
-		}
-	}
-	ns.remove(c, inode)
+	ns.remove(c, top)
 	return nil
 }
 
-func (ns *Namespace) add(c consensus.Context, parent *Inode, name string, inode Inode) *Inode {
+func (ns *Namespace) add(c consensus.Context, dir Inode, name string, fresh inode) Inode {
 	ns.lastInode++
-	inode.ID, inode.Owner, inode.Group, inode.ModifiedMillis = ns.lastInode, c.User, parent.Group, c.UnixMillis
-	return ns.link(c, parent.ID, name, inode)
-}
-
-func (ns *Namespace) link(c consensus.Context, parent hdfs.InodeID, name string, inode Inode) *Inode {
-	inode.Parent, inode.Name = parent, strings.Clone(name) // the name must not keep its whole path alive
-	ns.inodes.Set(inode.ID, &inode)
-	ns.entries.Set(entry{parent, inode.Name, inode.ID})
-	ns.touch(c, parent)
-	return &inode
-}
-
-func (ns *Namespace) unlink(c consensus.Context, inode *Inode) {
-	ns.entries.Delete(entry{parent: inode.Parent, name: inode.Name})
-	ns.touch(c, inode.Parent)
-}
-
-func (ns *Namespace) touch(c consensus.Context, id hdfs.InodeID) {
-	if ns.Inode(id).ModifiedMillis != c.UnixMillis {
-		ns.edit(id).ModifiedMillis = c.UnixMillis
+	fresh.owner, fresh.group, fresh.modified = ns.names.intern(c.User), dir.group, c.UnixMillis
+	if ns.inodes.Set(ns.lastInode, fresh); fresh.Directory() {
+		ns.directories.Set(ns.lastInode, newDirectory())
 	}
+	ns.link(c, place{dir.ID, name}, ns.lastInode)
+	return ns.inode(ns.lastInode)
 }
 
-// edit puts a copy of an inode in its place, for the present command to change.
-func (ns *Namespace) edit(id hdfs.InodeID) *Inode {
-	inode := *ns.Inode(id)
-	ns.inodes.Set(id, &inode)
-	return &inode
+func (ns *Namespace) link(c consensus.Context, at place, id hdfs.InodeID) {
+	ns.inodes.Edit(id).parent = at.parent
+	ns.entries.set(at, id)
+	ns.count(c, at.parent, ns.inode(id), 1)
 }
 
-func (ns *Namespace) remove(c consensus.Context, top *Inode) {
-	ns.unlink(c, top)
-	for doomed := []*Inode{top}; len(doomed) > 0; {
-		inode := doomed[len(doomed)-1]
-		doomed = doomed[:len(doomed)-1]
-		for child := range ns.children(inode.ID, "") {
-			doomed = append(doomed, child)
-		}
-		ns.entries.Delete(entry{parent: inode.Parent, name: inode.Name})
-		ns.inodes.Delete(inode.ID)
-		ns.open.Delete(inode.ID)
-		for _, id := range inode.Blocks {
-			ns.free(id)
-		}
-	}
+func (ns *Namespace) unlink(c consensus.Context, f Found) {
+	ns.inodes.Edit(f.ID).parent = 0
+	ns.entries.delete(f.place())
+	ns.count(c, f.parent, f.Inode, -1)
 }
 
-func (ns *Namespace) free(id hdfs.BlockID) {
-	ns.blocks.Delete(id)
-	ns.observer.Freed(id)
+// count tells a directory that it has gained or lost a child.
+func (ns *Namespace) count(c consensus.Context, dir hdfs.InodeID, child Inode, sign int64) {
+	ns.inodes.Edit(dir).modified = c.UnixMillis
+	ns.directories.Edit(dir).children += sign
+	ns.charge(dir, ns.usage(child), sign)
 }

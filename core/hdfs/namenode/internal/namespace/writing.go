@@ -8,126 +8,181 @@ import (
 	"github.com/howdah/howdah/core/status"
 )
 
-// Recovering holds the lease of a file that the NameNode is closing in place of its writer.
-// A client's name always contains a slash.
-const Recovering = "namenode"
+// Lease returns nil for a file that is closed.
+func (ns *Namespace) Lease(file hdfs.InodeID) *Lease { return ns.leases.At(file) }
 
-// OpenFiles returns the files that have a writer.
-func (ns *Namespace) OpenFiles() []hdfs.InodeID { return ns.open.Keys() }
+// Leases returns those of all open files.
+func (ns *Namespace) Leases() []*Lease { return values(&ns.leases) }
 
-// Leased returns a file whose lease the client holds, and its block under construction, if it has one.
-func (ns *Namespace) Leased(client string, id hdfs.InodeID) (*Inode, *Block, error) {
-	file := ns.Inode(id)
-	switch {
-	case file == nil:
-		return nil, nil, status.LeaseLost.Errorf("the file was deleted or replaced while it was being written")
-	case file.Writer == "" || file.Writer != client:
-		return nil, nil, status.LeaseLost
-	case len(file.Blocks) > 0:
-		if last, _ := ns.Block(file.Blocks[len(file.Blocks)-1]); last.Building != nil {
-			return file, &last, nil
-		}
+// Append gives the calling client the lease of a closed file.
+func (ns *Namespace) Append(c consensus.Context, r *hdfs.LeaseRequest) (*hdfs.FileStatus, error) {
+	file, err := ns.closedFile(c, r.Path)
+	if err != nil {
+		return nil, err
 	}
-	return file, nil, nil
+	ns.leases.Set(file.ID, &Lease{File: uint64(file.ID), Writer: c.Client})
+	return ns.Status(file.Inode, file.Name()), nil
 }
 
-// building is Leased for a request that must name the block under construction.
-func (ns *Namespace) building(c consensus.Context, r *hdfs.WriterRequest) (*Inode, *Block, error) {
+// Leased returns a file whose lease the client holds, and its last block, which is zero if it has none.
+func (ns *Namespace) Leased(client string, id hdfs.InodeID) (Inode, Block, error) {
+	file, exists := ns.Inode(id)
+	switch lease := ns.Lease(id); {
+	case !exists || !ns.attached(file):
+		return file, Block{}, status.LeaseLost.Errorf("the file was deleted or replaced while it was being written")
+	case lease == nil || lease.Writer != client:
+		return file, Block{}, status.LeaseLost
+	}
+	last, _ := ns.lastBlockOf(file)
+	return file, last, nil
+}
+
+// underConstruction is Leased for a request that must name the block under construction.
+func (ns *Namespace) underConstruction(c consensus.Context, r *hdfs.WriterRequest) (Inode, Block, error) {
 	file, last, err := ns.Leased(c.Client, hdfs.InodeID(r.File))
-	if err == nil && (last == nil || last.ID != r.Last.BlockID()) {
+	if err == nil && (last.Building == nil || last.ID != r.Last.BlockID()) {
 		err = status.Invalid.Errorf("%v is not the file's block under construction", r.Last.BlockID())
 	}
 	return file, last, err
 }
 
+func (ns *Namespace) rebuild(b Block, change func(*Building)) {
+	building := b.Building.CloneVT()
+	change(building)
+	ns.building.Set(b.ID, building)
+}
+
+// checkFinish returns the space that finishing the block under construction gives back.
+func checkFinish(file Inode, last Block, as *hdfs.Block) (int64, error) {
+	switch {
+	case last.Building == nil:
+		return 0, nil
+	case last.ID != as.BlockID() || last.Stamp != as.Stamp || as.Length <= last.Length || as.Length > file.BlockSize:
+		return 0, status.Invalid.Errorf("%v cannot be finished as block %d of stamp %d and %d bytes", last.ID, as.GetId(), as.GetStamp(), as.GetLength())
+	}
+	return file.BlockSize - as.Length, nil
+}
+
 // FinishBlock fixes the length of the block under construction, unless that has been done.
 func (ns *Namespace) FinishBlock(c consensus.Context, r *hdfs.WriterRequest) error {
 	file, last, err := ns.Leased(c.Client, hdfs.InodeID(r.File))
-	switch {
-	case err != nil || last == nil:
-		return err
-	case last.ID != r.Last.BlockID() || last.Stamp != r.Last.Stamp || r.Last.Length < 1 || r.Last.Length > file.BlockSize:
-		return status.Invalid.Errorf("%v cannot be finished as {%v}", last.ID, r.Last)
+	if err == nil {
+		_, err = checkFinish(file, last, r.Last)
 	}
-	ns.finish(*last, r.Last.Length, last.Building.Pipeline)
+	if err != nil || last.Building == nil {
+		return err
+	}
+	if lease := ns.Lease(file.ID); len(last.Building.Pipeline) == 1 && file.Replication > 1 {
+		ns.leases.Set(file.ID, &Lease{File: lease.File, Writer: lease.Writer, Thin: append(lease.Thin, uint64(last.ID))})
+	}
+	ns.recharge(file.ID, func() { ns.finish(last.ID, last.Stamp, r.Last.Length, last.Building.Pipeline) })
 	return nil
 }
 
-func (ns *Namespace) finish(block Block, length int64, pipeline []string) {
-	block.Length, block.Written, block.Building = length, len(pipeline), nil
-	ns.blocks.Set(block.ID, block)
-	ns.edit(block.File).Length += length
-	ns.observer.Finished(block.ID, pipeline)
+// Extensible reports whether an append could go on in a file's last block.
+func (ns *Namespace) Extensible(file Inode, last Block) bool {
+	return last.ID != 0 && last.Building == nil && last.Length < file.BlockSize && ns.cuts.At(last.ID) == nil
 }
 
-// AddBlock finishes the last block and begins one on the request's pipeline.
+// AddBlock finishes the last block and begins one on the request's pipeline, or reopens the last one there.
 func (ns *Namespace) AddBlock(c consensus.Context, r *hdfs.WriterRequest) (*hdfs.LocatedBlock, error) {
-	if _, _, err := ns.Leased(c.Client, hdfs.InodeID(r.File)); err == nil && len(r.Pipeline) == 0 {
-		return nil, status.Retry.Errorf("no DataNode was chosen")
-	}
-	if err := ns.FinishBlock(c, r); err != nil {
+	file, last, err := ns.Leased(c.Client, hdfs.InodeID(r.File))
+	if err != nil {
 		return nil, err
 	}
-	file := ns.edit(hdfs.InodeID(r.File))
-	ns.lastBlock++
-	ns.lastStamp++
-	block := Block{ID: ns.lastBlock, File: file.ID, Stamp: ns.lastStamp, Offset: file.Length, Building: &Building{Pipeline: names(r.Pipeline)}}
-	ns.blocks.Set(block.ID, block)
-	file.Blocks = append(file.Blocks, block.ID)
-	return &hdfs.LocatedBlock{Block: block.Message(), Offset: block.Offset, Hosts: r.Pipeline}, nil
+	if len(r.Pipeline) == 0 || r.Extend && (!ns.Extensible(file, last) || last.ID != r.Last.BlockID() || last.Stamp != r.Last.Stamp) {
+		return nil, status.Retry.Errorf("no DataNode was chosen for the block")
+	}
+	spare, err := checkFinish(file, last, r.Last)
+	if r.Extend {
+		spare = last.Length
+	}
+	if err == nil {
+		err = ns.afford(Found{Inode: ns.inode(file.parent)}, usage{space: (file.BlockSize - spare) * int64(file.Replication)}, 0)
+	}
+	if err == nil {
+		err = ns.FinishBlock(c, r)
+	}
+	if err != nil {
+		return nil, err
+	}
+	ns.recharge(file.ID, func() {
+		if r.Extend {
+			ns.building.Set(last.ID, &Building{Block: uint64(last.ID), Pipeline: hostNames(r.Pipeline), ClosedStamp: last.Stamp})
+		} else {
+			ns.setSpans(file.ID, append(ns.Spans(file), Span{Offset: ns.length(file), Block: ns.newBlock(file.ID, hostNames(r.Pipeline))}))
+		}
+	})
+	span := ns.lastSpan(ns.inode(file.ID))
+	last, _ = ns.Block(span.Block)
+	return &hdfs.LocatedBlock{Block: last.Message(), Offset: span.Offset, Hosts: r.Pipeline}, nil
 }
 
-func names(hosts []*hdfs.Host) []string {
+func hostNames(hosts []*hdfs.Host) []string {
 	list := make([]string, len(hosts))
 	for i, host := range hosts {
-		list[i] = host.Name
+		list[i] = host.GetName()
 	}
 	return list
 }
 
+// Promised reports whether a block under construction has bytes that were closed or flushed.
+func (b Block) Promised() bool { return b.Length > 0 || b.Building.GetFlushed() }
+
 // AbandonBlock drops the block under construction.
 func (ns *Namespace) AbandonBlock(c consensus.Context, r *hdfs.WriterRequest) error {
-	_, last, err := ns.building(c, r)
+	file, last, err := ns.underConstruction(c, r)
+	if err == nil && last.Promised() {
+		err = status.Invalid.Errorf("%v has bytes that must be kept", last.ID)
+	}
 	if err == nil {
-		ns.drop(last)
+		ns.dropLast(file)
 	}
 	return err
 }
 
-func (ns *Namespace) drop(last *Block) {
-	file := ns.edit(last.File)
-	file.Blocks = slices.Clip(file.Blocks[:len(file.Blocks)-1]) // a snapshot may still see the slot
-	ns.free(last.ID)
+func (ns *Namespace) dropLast(file Inode) {
+	ns.recharge(file.ID, func() { ns.dropBlocks(file, len(ns.Spans(file))-1) })
 }
 
 // NewStamp reserves a stamp for the block under construction.
 func (ns *Namespace) NewStamp(c consensus.Context, r *hdfs.WriterRequest) (*hdfs.LocatedBlock, error) {
-	_, last, err := ns.building(c, r)
+	_, last, err := ns.underConstruction(c, r)
 	if err != nil {
 		return nil, err
 	}
-	return &hdfs.LocatedBlock{Block: &hdfs.Block{Id: uint64(last.ID), Stamp: ns.reserve(*last)}}, nil
+	return &hdfs.LocatedBlock{Block: &hdfs.Block{Id: uint64(last.ID), Stamp: ns.reserve(last)}}, nil
 }
 
-func (ns *Namespace) reserve(block Block) uint64 {
+func (ns *Namespace) reserve(b Block) uint64 {
 	ns.lastStamp++
-	block.Building = &Building{block.Building.Pipeline, ns.lastStamp}
-	ns.blocks.Set(block.ID, block)
+	ns.rebuild(b, func(building *Building) { building.ReservedStamp = ns.lastStamp })
 	return ns.lastStamp
 }
 
-// UpdatePipeline gives the block under construction its reserved stamp and a new pipeline.
+// UpdatePipeline gives the block under construction its reserved stamp, on some of its nodes.
 func (ns *Namespace) UpdatePipeline(c consensus.Context, r *hdfs.WriterRequest) error {
-	_, last, err := ns.building(c, r)
+	_, last, err := ns.underConstruction(c, r)
 	if err != nil {
 		return err
 	}
-	if r.Last.Stamp != last.Building.ReservedStamp || r.Last.Stamp <= last.Stamp || len(r.Pipeline) == 0 {
-		return status.Invalid.Errorf("%v cannot take stamp %d on %d nodes", last.ID, r.Last.Stamp, len(r.Pipeline))
+	kept := hostNames(r.Pipeline)
+	ejected := slices.DeleteFunc(slices.Clone(last.Building.Pipeline), func(name string) bool { return slices.Contains(kept, name) })
+	if r.Last.Stamp != last.Building.ReservedStamp || r.Last.Stamp <= last.Stamp || len(kept) == 0 || len(kept)+len(ejected) != len(last.Building.Pipeline) {
+		return status.Invalid.Errorf("%v cannot take stamp %d on %v", last.ID, r.Last.Stamp, kept)
 	}
-	last.Stamp, last.Building = r.Last.Stamp, &Building{Pipeline: names(r.Pipeline)}
-	ns.blocks.Set(last.ID, *last)
+	ns.blocks.Edit(last.ID).Stamp = r.Last.Stamp
+	ns.rebuild(last, func(b *Building) { b.Pipeline, b.Ejected = kept, append(b.Ejected, ejected...) })
 	return nil
+}
+
+// Flushed records that the block under construction has bytes that readers and a recovery must find.
+func (ns *Namespace) Flushed(c consensus.Context, r *hdfs.WriterRequest) error {
+	_, last, err := ns.underConstruction(c, r)
+	if err == nil {
+		ns.rebuild(last, func(b *Building) { b.Flushed = true })
+	}
+	return err
 }
 
 // Complete finishes the last block and closes the file.
@@ -140,42 +195,6 @@ func (ns *Namespace) Complete(c consensus.Context, r *hdfs.WriterRequest) error 
 }
 
 func (ns *Namespace) close(c consensus.Context, id hdfs.InodeID) {
-	file := ns.edit(id)
-	file.Writer, file.ModifiedMillis = "", c.UnixMillis
-	ns.open.Delete(id)
-}
-
-// BeginRecovery takes a file's lease from its writer. It closes the file, unless a block is under
-// construction; then it returns the stamp that the block's replicas are to be sealed with.
-func (ns *Namespace) BeginRecovery(c consensus.Context, r *hdfs.WriterRequest) (*hdfs.SealRequest, error) {
-	id := hdfs.InodeID(r.File)
-	if !ns.open.Contains(id) {
-		return &hdfs.SealRequest{}, nil
-	}
-	ns.edit(id).Writer = Recovering
-	_, last, err := ns.Leased(Recovering, id)
-	if last == nil {
-		ns.close(c, id)
-		return &hdfs.SealRequest{}, err
-	}
-	return &hdfs.SealRequest{Id: uint64(last.ID), OldestStamp: last.Stamp, NewStamp: ns.reserve(*last)}, nil
-}
-
-// FinishRecovery closes a file whose last block was sealed on the request's pipeline. An empty block is dropped.
-func (ns *Namespace) FinishRecovery(c consensus.Context, r *hdfs.WriterRequest) error {
-	c.Client = Recovering
-	file, last, err := ns.building(c, r)
-	switch {
-	case err != nil:
-		return err
-	case r.Last.Stamp != last.Building.ReservedStamp:
-		return status.Fenced.Errorf("a later recovery of %v has begun", last.ID)
-	case r.Last.Length == 0:
-		ns.drop(last)
-	default:
-		last.Stamp = r.Last.Stamp
-		ns.finish(*last, r.Last.Length, names(r.Pipeline))
-	}
-	ns.close(c, file.ID)
-	return nil
+	ns.inodes.Edit(id).modified = c.UnixMillis
+	ns.leases.Delete(id)
 }

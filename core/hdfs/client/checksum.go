@@ -1,0 +1,66 @@
+package client
+
+import (
+	"crypto/md5"
+	"encoding/binary"
+	"errors"
+	"fmt"
+
+	"github.com/howdah/howdah/core/env"
+	"github.com/howdah/howdah/core/fs"
+	"github.com/howdah/howdah/core/hdfs"
+	"github.com/howdah/howdah/core/status"
+)
+
+// Checksum implements fs.FileSystem. It is Hadoop's: the MD5 of each block's MD5 of its checksums.
+// So it depends on where the blocks end. The data stays on the DataNodes, which verify it.
+func (c *Client) Checksum(name string) (fs.Checksum, error) {
+	r, err := c.OpenReader(name)
+	if err != nil {
+		return fs.Checksum{}, err
+	}
+	var (
+		digests            []byte
+		chunk, perBlock    int64
+		algorithm, between = "CRC32", int64(0)
+	)
+	for offset := int64(0); offset < r.info.Size; offset += between {
+		if err := r.retrying(func() error {
+			block, err := r.blockAt(offset)
+			if err != nil {
+				return err
+			}
+			between = min(block.Block.Length, r.info.Size-offset)
+			digest, err := c.blockChecksum(block, between)
+			digests = append(digests, digest...)
+			return err
+		}); err != nil {
+			return fs.Checksum{}, fs.Error("checksum", name, err)
+		}
+		if algorithm, chunk = "CRC32C", env.ChunkBytes; offset == 0 && between < r.info.Size {
+			perBlock = env.ChecksumsLen(between) / env.ChecksumBytes
+		}
+	}
+	padded := 32 // Hadoop hashes the whole of a buffer that grows by doubling
+	for padded < len(digests) {
+		padded *= 2
+	}
+	sum := md5.Sum(append(digests, make([]byte, padded-len(digests))...))
+	return fs.Checksum{
+		Algorithm: fmt.Sprintf("MD5-of-%dMD5-of-%d%s", perBlock, chunk, algorithm),
+		Bytes:     append(binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint32(nil, uint32(chunk)), uint64(perBlock)), sum[:]...),
+	}, nil
+}
+
+func (c *Client) blockChecksum(block *hdfs.LocatedBlock, length int64) ([]byte, error) {
+	block.Block.Length = length
+	request, failure := &hdfs.ReadRequest{Block: block.Block, Token: block.Token, To: length}, errors.New("no live DataNode has it")
+	for _, host := range block.Hosts {
+		var digest *hdfs.Digest
+		digest, failure = hdfs.Checksum.Call(c.dataNodes, host.Peer(), request, hdfs.DiskTimeout(c.settings.DataTimeout, length))
+		if failure == nil || errors.Is(failure, env.ErrCanceled) {
+			return digest.Md5, failure
+		}
+	}
+	return nil, status.Unavailable.Errorf("Fail to get block MD5 for %v: %v", block.Block.BlockID(), failure)
+}

@@ -1,0 +1,137 @@
+package namespace
+
+import (
+	"slices"
+
+	"github.com/howdah/howdah/core/hdfs"
+)
+
+type block struct {
+	File   hdfs.InodeID
+	Stamp  uint64
+	Length int64 // while it is under construction, what it had before
+}
+
+// Block is the NameNode's record of a block.
+type Block struct {
+	ID hdfs.BlockID
+	block
+	// Building is set while the block is under construction.
+	Building *Building
+}
+
+// Message describes the block to a client or a DataNode.
+func (b Block) Message() *hdfs.Block {
+	return &hdfs.Block{Id: uint64(b.ID), Stamp: b.Stamp, Length: b.Length}
+}
+
+// Span is a block's place in its file.
+type Span struct {
+	Block  hdfs.BlockID
+	Offset int64
+}
+
+// Block returns a block that has not been freed.
+func (ns *Namespace) Block(id hdfs.BlockID) (Block, bool) {
+	b, ok := ns.blocks.Get(id)
+	return Block{id, b, ns.building.At(id)}, ok
+}
+
+// BlockIDs returns up to so many ids from one on.
+func (ns *Namespace) BlockIDs(from hdfs.BlockID, limit int) []hdfs.BlockID {
+	return ns.blocks.Keys(from, limit)
+}
+
+// BlockCount returns the number of blocks.
+func (ns *Namespace) BlockCount() int { return ns.blocks.Len() }
+
+// Replication returns how many replicas a block should have.
+func (ns *Namespace) Replication(b Block) int { return int(ns.inodes.At(b.File).Replication) }
+
+// Issued reports whether a block id and a stamp have been given out. If not, they may be in a later command.
+func (ns *Namespace) Issued(id hdfs.BlockID, stamp uint64) bool {
+	return id <= ns.lastBlock && stamp <= ns.lastStamp
+}
+
+// Spans returns a file's blocks. The caller must not change them.
+func (ns *Namespace) Spans(file Inode) []Span {
+	if file.only != 0 {
+		return []Span{{Block: file.only}}
+	}
+	return ns.spans.At(file.ID)
+}
+
+// setSpans may be given the old ones with more appended, since a snapshot sees only its own part of the array.
+func (ns *Namespace) setSpans(file hdfs.InodeID, spans []Span) {
+	i := ns.inodes.Edit(file)
+	if i.only = 0; len(spans) > 1 {
+		ns.spans.Set(file, spans)
+		return
+	}
+	if ns.spans.Delete(file); len(spans) == 1 {
+		i.only = spans[0].Block
+	}
+}
+
+// Used returns how much of a block is in its file.
+func (ns *Namespace) Used(id hdfs.BlockID) int64 {
+	if cut := ns.cuts.At(id); cut != nil {
+		return cut.Length
+	}
+	return ns.blocks.At(id).Length
+}
+
+func (ns *Namespace) lastSpan(file Inode) Span {
+	if spans := ns.spans.At(file.ID); len(spans) > 0 {
+		return spans[len(spans)-1]
+	}
+	return Span{Block: file.only}
+}
+
+func (ns *Namespace) lastBlockOf(file Inode) (Block, bool) { return ns.Block(ns.lastSpan(file).Block) }
+
+func (ns *Namespace) length(file Inode) int64 {
+	last := ns.lastSpan(file)
+	return last.Offset + ns.Used(last.Block)
+}
+
+// newBlock gives out an id and a stamp for a block under construction.
+func (ns *Namespace) newBlock(file hdfs.InodeID, pipeline []string) hdfs.BlockID {
+	ns.lastBlock++
+	ns.lastStamp++
+	ns.blocks.Set(ns.lastBlock, block{File: file, Stamp: ns.lastStamp})
+	ns.building.Set(ns.lastBlock, &Building{Block: uint64(ns.lastBlock), Pipeline: pipeline})
+	return ns.lastBlock
+}
+
+func (ns *Namespace) finish(id hdfs.BlockID, stamp uint64, length int64, holders []string) {
+	b := ns.blocks.Edit(id)
+	b.Stamp, b.Length = stamp, length
+	ns.building.Delete(id)
+	ns.observer.Finished(id, holders)
+}
+
+// dropBlocks frees all but the first so many of a file's blocks.
+func (ns *Namespace) dropBlocks(file Inode, keep int) {
+	spans := ns.Spans(file)
+	for _, span := range spans[keep:] {
+		ns.free(span.Block)
+	}
+	ns.setSpans(file.ID, slices.Clip(spans[:keep])) // a snapshot may still see the slots
+}
+
+func (ns *Namespace) free(id hdfs.BlockID) {
+	if cut := ns.cuts.At(id); cut != nil {
+		ns.cuts.Delete(id)
+		ns.free(hdfs.BlockID(cut.Heir))
+	}
+	ns.blocks.Delete(id)
+	ns.building.Delete(id)
+	ns.observer.Changed(id)
+}
+
+func (ns *Namespace) changedAll(spans []Span) {
+	for _, span := range spans {
+		ns.observer.Changed(span.Block)
+	}
+}

@@ -1,0 +1,132 @@
+package fault
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/howdah/howdah/core/config"
+	"github.com/howdah/howdah/core/consensus"
+	"github.com/howdah/howdah/core/env"
+	"github.com/howdah/howdah/core/hdfs"
+	"github.com/howdah/howdah/core/hdfs/client"
+	"github.com/howdah/howdah/core/rpc"
+	"github.com/howdah/howdah/core/status"
+	"github.com/howdah/howdah/core/topology"
+	"github.com/howdah/howdah/scenarios/param"
+	"github.com/howdah/howdah/sim"
+)
+
+// Operator is the superuser, on a node that only a partition from all others strikes.
+type Operator struct {
+	*env.Env
+	Settings *config.Settings
+	Masters  topology.Masters
+	// Groups are the NameNodes and the JobTrackers. Their calls never give up.
+	Groups []*consensus.Client
+}
+
+func operatorKinds() []Kind {
+	return []Kind{
+		{Name: "safe-mode", Help: "An operator makes the file system read-only; its node is ignored", Inject: func(s *Strike) func() {
+			set := func(enter bool) {
+				s.Operate(func(o *Operator) error {
+					_, err := hdfs.SetSafeMode.Call(o.Groups[0], &hdfs.SafeModeRequest{Enter: enter})
+					return err
+				})
+			}
+			s.Struck()
+			set(true)
+			return func() { set(false) }
+		}},
+		{Name: "checkpoint", Help: "An operator has the NameNodes take a snapshot; its node is ignored", Gentle: true, Inject: once(func(o *Operator) error {
+			_, err := consensus.Checkpoint.Call(o.Groups[0], &rpc.Empty{})
+			return err
+		})},
+		{Name: "balance", Help: "An operator evens out the disks as far as can be; its node is ignored", Gentle: true, Inject: once(func(o *Operator) error {
+			_, err := client.Balance(o.Env, o.Groups[0], o.Settings, 0, nil)
+			if errors.Is(err, status.SafeMode) {
+				return nil
+			}
+			return err
+		})},
+		{
+			Name: "decommission", Help: "An operator takes workers out of service, while two others are left", Gentle: true, Inject: decommission,
+			Params: []param.Param{{Name: "stay", Default: "false", Check: param.Checks(param.ParseBool), Help: "never put them back"}},
+		},
+		{Name: "remove-master", Help: "An operator removes a master from its groups, and adds it with an empty disk when the fault ends", Inject: removeMaster},
+	}
+}
+
+func once(do func(*Operator) error) func(*Strike) func() {
+	return func(s *Strike) func() {
+		s.Struck()
+		s.Operate(do)
+		return nil
+	}
+}
+
+func decommission(s *Strike) func() {
+	set := func(node *sim.Node, service hdfs.Service) {
+		s.Operate(func(o *Operator) error {
+			_, err := hdfs.SetService.Call(o.Groups[0], &hdfs.ServiceRequest{Nodes: []string{node.Name()}, Service: service})
+			return err
+		})
+	}
+	return s.each(func(node *sim.Node) func() {
+		release, ok := s.Drain(node)
+		if !ok {
+			return nil
+		}
+		s.Struck()
+		if set(node, hdfs.Service_DECOMMISSIONING); s.Params.Bool("stay") {
+			return nil
+		}
+		return func() {
+			set(node, hdfs.Service_IN_SERVICE)
+			s.Operate(func(*Operator) error {
+				release()
+				return nil
+			})
+		}
+	})
+}
+
+func removeMaster(s *Strike) func() {
+	node := s.Nodes[0]
+	release, ok := s.Unseat(node)
+	if !ok {
+		return nil
+	}
+	seat := func(o *Operator, taken bool) error {
+		position := slices.Index(o.Masters, node.Peer())
+		for _, group := range o.Groups {
+			if _, err := consensus.SetSeat.Call(group, &consensus.Seat{Position: uint32(position), Taken: taken}); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	var restart func()
+	s.Struck()
+	s.Operate(func(o *Operator) error {
+		err := seat(o, false)
+		if err == nil {
+			restart = s.HoldDown(node)
+			node.Wipe()
+		}
+		return err
+	})
+	return func() {
+		s.Operate(func(*Operator) error {
+			restart()
+			return nil
+		})
+		s.Operate(func(o *Operator) error {
+			err := seat(o, true)
+			if err == nil {
+				release()
+			}
+			return err
+		})
+	}
+}
