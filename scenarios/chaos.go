@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strconv"
 	"time"
 
@@ -13,6 +14,8 @@ import (
 
 // chaos is the generator that draws a whole scenario.
 const chaos = "chaos"
+
+const scanPeriod = "dfs.datanode.scan.period.hours"
 
 // dice draws the parts of a chaos scenario.
 type dice struct{ *rand.Rand }
@@ -32,9 +35,10 @@ func (p *plan) generate(seed uint64) {
 	diceFor := func(part string) dice { return dice{randomFor(seed, "chaos "+part)} }
 	p.Generator, p.Description = "", fmt.Sprintf("Seed %d of chaos.", seed)
 	d := diceFor("run")
-	p.Duration = cmp.Or(p.Duration, d.span(4*time.Minute, 6*time.Minute).Truncate(time.Second))
+	p.Duration = cmp.Or(p.Duration, d.span(3*time.Minute+45*time.Second, 5*time.Minute+45*time.Second).Truncate(time.Second))
 	p.HealEnough, p.RarePaths = d.chance(70) || p.HealEnough, d.chance(50) || p.RarePaths
 	p.Cluster.draw(diceFor("cluster"))
+	_, scans := p.Settings[scanPeriod]
 	for key, text := range drawSettings(diceFor("settings")) {
 		if _, given := p.Settings[key]; !given {
 			p.Settings = with(p.Settings, key, text)
@@ -48,10 +52,14 @@ func (p *plan) generate(seed uint64) {
 		p.Workloads = drawWorkloads(diceFor("workloads"), settings, p.Duration)
 	}
 	p.Faults = append(p.Faults, drawFaults(diceFor("faults"), p.Scenario, settings)...)
+	// The scanner is much of a run's work, and has the most to do where there is rot.
+	if !scans && d.chance(80) && !slices.ContainsFunc(p.Faults, func(f Fault) bool { return f.Kind == "bit-rot" }) {
+		delete(p.Settings, scanPeriod)
+	}
 }
 
 func (c *Cluster) draw(d dice) {
-	c.Racks, c.WorkersPerRack = cmp.Or(c.Racks, pick(d, 1, 2, 2, 3, 3, 3, 4)), cmp.Or(c.WorkersPerRack, pick(d, 2, 3, 3, 4))
+	c.Racks, c.WorkersPerRack = cmp.Or(c.Racks, pick(d, 1, 2, 2, 3, 3, 3, 4)), cmp.Or(c.WorkersPerRack, pick(d, 2, 3, 3, 3, 4, 2))
 	if c.Masters != nil {
 		return
 	}
@@ -76,7 +84,7 @@ func drawSettings(d dice) param.Values {
 		"dfs.blockreport.intervalmsec":                            pick(d, "20s", "2m", "6h"),
 		"dfs.namenode.dead.datanode.interval":                     pick(d, "12s", "30s", "1m"),
 		"dfs.namenode.replication.max-streams":                    pick(d, "1", "4", "16"),
-		"dfs.datanode.scan.period.hours":                          pick(d, "1m", "2m"),
+		scanPeriod:                                                pick(d, "1m", "2m"),
 		"dfs.namenode.lease-hard-limit-sec":                       pick(d, "15s", "30s", "1m"),
 		"dfs.namenode.lease-soft-limit-sec":                       pick(d, "10s", "15s"),
 		"dfs.namenode.accesstime.precision":                       pick(d, "1m", "1h"),
@@ -90,10 +98,10 @@ func drawSettings(d dice) param.Values {
 		"dfs.ls.limit":                                            pick(d, "2", "10", "1000"),
 		"dfs.namenode.checkpoint.txns":                            pick(d, "10", "50", "200", "1000000"),
 		"dfs.namenode.retrycache.expirytime.millis":               pick(d, "10s", "1m", "10m"),
-		"raft.election-timeout":                                   pick(d, "1s", "2s"),
+		"raft.election-timeout":                                   pick(d, "1s", "2s", "2s", "3s"),
 		"ipc.client.failover.timeout":                             pick(d, "20s", "1m"),
 		"yarn.nodemanager.resource.cpu-vcores":                    d.count(1, 3),
-		"yarn.resourcemanager.nodemanagers.heartbeat-interval-ms": pick(d, "1s", "3s"),
+		"yarn.resourcemanager.nodemanagers.heartbeat-interval-ms": pick(d, "1s", "3s", "3s", "4s"),
 		"mapreduce.task.io.sort.mb":                               pick(d, "2KiB", "8KiB", "1MiB"),
 		"mapreduce.task.io.sort.factor":                           pick(d, "2", "5", "100"),
 		"sim.task.bytes-per-second":                               strconv.Itoa(blockSize * pick(d, 1, 1, 10, 1000) / 2),
@@ -103,13 +111,13 @@ func drawSettings(d dice) param.Values {
 func drawWorkloads(d dice, settings *config.Settings, duration time.Duration) []Workload {
 	block := min(settings.BlockSize, 64<<10)
 	workloads := []Workload{
-		{Kind: "namespace", Params: param.Values{"clients": d.count(2, 4), "operations": d.count(100, 260), "over": duration.String()}},
+		{Kind: "namespace", Params: param.Values{"clients": d.count(2, 4), "operations": d.count(90, 220), "over": duration.String()}},
 		{Kind: "files", Params: param.Values{
 			"clients": d.count(1, 4), "operations": d.count(20, 60), "over": duration.String(), "preload": d.count(0, 6),
 			"size": fmt.Sprintf("0..%d", block*pick[int64](d, 1, 3, 5)), "slow": pick(d, "0%", "30%", "70%"), "abandon": pick(d, "0%", "10%", "25%"),
 		}},
 	}
-	for range pick(d, 1, 1, 2, 3) {
+	for range pick(d, 1, 1, 1, 2, 3) {
 		job := Workload{Kind: pick(d, "wordcount", "wordcount", "sort", "sort", "grep"), Params: param.Values{
 			"size": fmt.Sprint(d.Int64N(block * 12)), "reducers": d.count(1, 4), "start": d.span(0, duration*3/4).String(), "messy": fmt.Sprint(d.chance(50)),
 		}}

@@ -47,6 +47,10 @@ func (c *contents) write(p piece) {
 		return
 	}
 	old := *c
+	if p.offset >= old.size() {
+		*c = append(old, p)
+		return
+	}
 	first, end := old.overlap(p.offset, p.end())
 	pieces := make([]piece, 0, 3)
 	if first < end && old[first].offset < p.offset {
@@ -62,7 +66,10 @@ func (c *contents) write(p piece) {
 // read returns the bytes between two offsets, which must lie within the file.
 func (c contents) read(from, to int64) env.Payload {
 	first, end := c.overlap(from, to)
-	var parts []env.Payload
+	if end-first == 1 && c[first].offset <= from && to <= c[first].end() {
+		return c[first].between(from, to).data
+	}
+	parts := make([]env.Payload, 0, 8)
 	for _, p := range c[first:end] {
 		if p = p.between(from, to); p.offset > from {
 			parts = append(parts, env.Bytes(make([]byte, p.offset-from)))

@@ -99,8 +99,8 @@ func planNamespace(params param.Values, random *rand.Rand) []string {
 }
 
 // parseCall returns the call that an operation stands for, less its caller and its tag.
-func parseCall(o op) (call checker.Call, err error) {
-	all := forms()
+func (n *namespaceRun) parseCall(o op) (call checker.Call, err error) {
+	all := n.forms
 	i := slices.IndexFunc(all, func(f form) bool { return string(f.verb) == o.verb })
 	if i < 0 {
 		var verbs []string
@@ -149,6 +149,7 @@ func bounds(verb checker.Verb) (low, high int64) {
 
 type namespaceRun struct {
 	nameNodes []*consensus.Client
+	forms     []form
 	superuser string
 	history   checker.History
 	tags      int64
@@ -156,11 +157,12 @@ type namespaceRun struct {
 }
 
 func newNamespace(spec Spec) (Workload, error) {
+	n := &namespaceRun{forms: forms()}
 	byClient, err := parseOps(spec.Ops, func(o op) error {
-		_, err := parseCall(o)
+		_, err := n.parseCall(o)
 		return err
 	})
-	n := &namespaceRun{nameNodes: make([]*consensus.Client, len(byClient))}
+	n.nameNodes = make([]*consensus.Client, len(byClient))
 	return Workload{
 		Clients: len(byClient), Users: users(), Setup: n.setup, Run: perform(byClient, false, n.do),
 		Verify: func(c *Client) error {
@@ -211,7 +213,7 @@ func (n *namespaceRun) readBack(c *Client, dir string) error {
 }
 
 func (n *namespaceRun) do(c *Client, o op) error {
-	call, _ := parseCall(o) // it was checked
+	call, _ := n.parseCall(o) // it was checked
 	if call.Verb.Changes() && n.unknown >= maxUnknown {
 		return nil
 	}

@@ -14,6 +14,7 @@ import (
 const (
 	recordCells = 1 << 16
 	recordBytes = 1 << 18
+	inodeCells  = 10
 )
 
 func values[K ~uint64, V any](table *idtable.Table[K, V]) (list []V) {
@@ -69,7 +70,7 @@ func (ns *Namespace) Snapshot() func() [][]byte {
 	}
 	inodes, directories, blocks, spans, leaves := ns.inodes.Freeze(), ns.directories.Freeze(), ns.blocks.Freeze(), ns.spans.Freeze(), ns.entries.leaves.Copy()
 	return func() [][]byte {
-		w := rowWriter{records: [][]byte{rpc.Encode(head)}}
+		w := rowWriter{records: [][]byte{rpc.Encode(head)}, cells: make([]int64, 0, min(inodes.Len()*inodeCells, recordCells))}
 		w.begin(func(cells []int64) *Rows { return &Rows{Inodes: cells} })
 		for id, i := range inodes.From(0) {
 			w.add(int64(id), int64(i.parent), i.modified, i.Accessed, int64(i.only), i.BlockSize, int64(i.owner), int64(i.group), int64(i.mode), int64(i.Replication))
@@ -160,7 +161,7 @@ func (ns *Namespace) restoreHead(head *Head) {
 }
 
 func (ns *Namespace) restoreRows(table *Rows) {
-	for r := range rows(table.Inodes, 10) {
+	for r := range rows(table.Inodes, inodeCells) {
 		ns.inodes.Set(hdfs.InodeID(r[0]), inode{hdfs.InodeID(r[1]), r[2], r[3], hdfs.BlockID(r[4]), r[5], nameID(r[6]), nameID(r[7]), uint16(r[8]), uint16(r[9])})
 	}
 	for r := range rows(table.Directories, 10) {
