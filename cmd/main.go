@@ -79,7 +79,7 @@ func failed(cause error) error { return &exitError{exitFailed, cause} }
 
 func newRoot(options Options) *cobra.Command {
 	root := group("howdah", "HDFS, MapReduce and YARN, on real hosts or in a deterministic simulator", "  howdah demo",
-		demoCommand(), simCommand(options), clusterCommand(), nodeCommand(), dfsCommand(), exampleCommand(options))
+		demoCommand(), simCommand(options), clusterCommand(), nodeCommand(), dfsCommand(), exampleCommand(options), benchCommand())
 	root.SilenceErrors, root.SilenceUsage = true, true
 	if build, ok := debug.ReadBuildInfo(); ok {
 		root.Version = build.Main.Version

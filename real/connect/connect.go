@@ -5,13 +5,16 @@ package connect
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/howdah/howdah/core/config"
 	"github.com/howdah/howdah/core/env"
 	"github.com/howdah/howdah/core/fs"
+	"github.com/howdah/howdah/core/hdfs"
 	"github.com/howdah/howdah/core/hdfs/client"
 	"github.com/howdah/howdah/core/mapreduce"
 	"github.com/howdah/howdah/core/mapreduce/jobclient"
@@ -37,52 +40,74 @@ func FromEnvironment() Options {
 	return Options{Cluster: os.Getenv("HOWDAH_CLUSTER"), Credential: os.Getenv("HOWDAH_CREDENTIAL")}
 }
 
-// Client is for the task that Run starts, and the tasks that it spawns through Env.
+// Client is for the tasks of its Domain.
 type Client struct {
 	mapreduce.Runner
 	Env    *env.Env
 	Domain *real.Domain
+	// Settings are the cluster's, with the options' on top.
+	Settings *config.Settings
 	// Local is the operating system's files. In local mode it is also what FileSystem returns.
 	Local fs.FileSystem
 	// HDFS is nil in local mode.
-	HDFS *client.Client
+	HDFS    *client.Client
+	Masters topology.Masters
+
+	machine *real.Machine
 }
 
 // Run connects, calls use in a task that the end of ctx cancels, and disconnects.
 func Run(ctx context.Context, options Options, use func(*Client) error) error {
-	settings := config.Default()
-	if err := settings.Apply(options.Settings...); err != nil {
+	c, err := Dial(ctx, options)
+	if err != nil {
 		return err
+	}
+	defer c.Close()
+	return c.Domain.Run(ctx, func() error { return use(c) })
+}
+
+// Dial connects. The caller uses the client through Domain.Run, and closes it.
+func Dial(ctx context.Context, options Options) (*Client, error) {
+	settings, asked := config.Default(), config.Default()
+	asked.Bulk = "tcp" // a client takes the lanes that are offered, unless it is told not to
+	if err := cmp.Or(settings.Apply(options.Settings...), asked.Apply(options.Settings...)); err != nil {
+		return nil, err
 	}
 	masters, identity, err := options.credential()
 	if err != nil {
-		return err
+		return nil, err
 	}
-	machine, err := real.NewMachine(real.Options{Identity: identity})
+	machine, err := real.NewMachine(real.Options{Identity: identity, Lanes: transport.Lanes{NoUnix: asked.SameHost != "unix", NoTCP: asked.Bulk != "tcp"}})
+	if err != nil {
+		return nil, err
+	}
+	c := &Client{Settings: settings, Masters: masters, machine: machine}
+	if c.Domain, c.Env = machine.NewDomain("client", "."); identity == nil {
+		c.Runner = local.NewRunner(machine, c.Domain, c.Env, settings, options.Jobs)
+		c.Local = c.FileSystem()
+		return c, nil
+	}
+	remote := jobclient.NewCluster(c.Env, client.Config{Masters: masters, Settings: settings, Home: fs.Homes + "/" + identity.Principal().User}, options.Jobs)
+	c.Runner, c.HDFS, c.Local = remote, remote.HDFS, localfs.New(c.Domain)
+	if err := c.Domain.Run(ctx, func() error { return c.adoptSettings(options.Settings) }); err != nil {
+		return nil, errors.Join(err, machine.Close())
+	}
+	return c, nil
+}
+
+func (c *Client) adoptSettings(own []string) error {
+	report, err := hdfs.Report.Call(c.HDFS.NameNode(), &hdfs.ReportRequest{})
 	if err != nil {
 		return err
 	}
-	defer machine.Close()
-	domain, e := machine.NewDomain("client", ".")
-	return domain.Run(ctx, func() error {
-		c := &Client{Env: e, Domain: domain}
-		if identity == nil {
-			c.Runner = local.NewRunner(machine, domain, e, settings, options.Jobs)
-			c.Local = c.FileSystem()
-			return use(c)
-		}
-		remote := jobclient.NewCluster(e, client.Config{Masters: masters, Settings: settings, Home: "/user/" + identity.Principal().User}, options.Jobs)
-		report, err := remote.HDFS.Report()
-		if err != nil {
-			return err
-		}
-		if err := cmp.Or(settings.Apply(report.Settings...), settings.Apply(options.Settings...), cluster.CheckSettings(settings)); err != nil {
-			return err
-		}
-		c.Runner, c.HDFS, c.Local = remote, remote.HDFS, localfs.New(domain)
-		return use(c)
-	})
+	if c.Settings.Bulk == "tcp" && !slices.Contains(report.Settings, "transport.bulk=tcp") {
+		return errors.New("transport.bulk: the cluster does not offer tcp; start it with --set transport.bulk=tcp")
+	}
+	return cmp.Or(c.Settings.Apply(report.Settings...), c.Settings.Apply(own...), cluster.CheckSettings(c.Settings))
 }
+
+// Close disconnects.
+func (c *Client) Close() error { return c.machine.Close() }
 
 func (o Options) credential() (topology.Masters, *transport.Identity, error) {
 	if o.Cluster != "" {
