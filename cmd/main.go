@@ -38,6 +38,7 @@ type Options = scenarios.Extensions
 // Main runs the command line and exits.
 func Main(options Options) {
 	options.Jobs = options.AllJobs()
+	real.TuneMemory()
 	real.RunChild(node.Programs(options.Jobs))
 	search.RunWorker(options)
 

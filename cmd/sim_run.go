@@ -14,7 +14,6 @@ import (
 
 	"github.com/howdah/howdah/scenarios"
 	"github.com/howdah/howdah/scenarios/report"
-	"github.com/howdah/howdah/scenarios/search"
 	"github.com/howdah/howdah/sim"
 )
 
@@ -82,7 +81,6 @@ func (d drafts) close(keep bool) (err error) {
 
 // run runs a scenario, and writes all that the flags ask for but the result itself.
 func (l *lens) run(c *cobra.Command, s *scenarios.Scenario, x Options, seed uint64) (result *scenarios.Result, err error) {
-	search.TuneMemory()
 	files, err := l.openDrafts()
 	defer func() { err = errors.Join(err, files.close(err == nil)) }()
 	if err != nil {

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"syscall"
 
@@ -142,7 +143,10 @@ func (f *file) Size() (size int64, err error) {
 }
 
 func (f *file) Sync() (err error) {
-	f.domain.Outside(func() { err = syncData(f.os) })
+	f.domain.Outside(func() {
+		runtime.Gosched() // what is about to be sent must not wait for this thread
+		err = syncData(f.os)
+	})
 	return err
 }
 

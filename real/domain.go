@@ -7,6 +7,7 @@ import (
 	"io"
 	"runtime"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/benbjohnson/clock"
@@ -17,25 +18,49 @@ import (
 // inlineCost is the cost under which Compute keeps the lock, because a hand-over would cost more.
 const inlineCost = 5 * time.Microsecond
 
+// maxTurns bounds the tasks that run while something waits for the domain to be quiet.
+const maxTurns = 64
+
+// maxIdlers bounds a domain's goroutines that wait for a task to run.
+const maxIdlers = 128
+
 // Domain runs tasks as goroutines that hold its lock except while they block.
 type Domain struct {
 	clock   clock.Clock
 	started time.Time
 	mu      sync.Mutex
 	current *task // the lock's holder
+
+	// ready counts the tasks that have been started or woken, and have yet to run.
+	ready   atomic.Int32
+	waiting []func() // for there to be none
+	turns   int      // that those have waited
+
+	idle   chan *task // to a goroutine that has nothing to do
+	idlers atomic.Int32
+	closed <-chan struct{}
 }
 
 // task implements env.Task. The domain's lock guards its fields.
 type task struct {
-	domain   *Domain
-	wake     chan struct{}
-	timer    *clock.Timer
-	canceled bool
-	context  context.Context // made when first needed
-	cancel   context.CancelFunc
-	ended    bool
-	done     chan struct{} // made by the first Join
+	domain        *Domain
+	run           func()
+	*sleeper      // from its first Park to its end
+	parked, woken bool
+	canceled      bool
+	context       context.Context // made when first needed
+	cancel        context.CancelFunc
+	ended         bool
+	done          chan struct{} // made by the first Join
 }
+
+// sleeper is what a task parks with. It passes to another task, which may then wake early.
+type sleeper struct {
+	wake  chan struct{}
+	timer *clock.Timer
+}
+
+var sleepers = sync.Pool{New: func() any { return &sleeper{wake: make(chan struct{}, 1)} }}
 
 // Now implements env.Clock.
 func (d *Domain) Now() env.Instant { return env.Instant(d.clock.Since(d.started)) }
@@ -46,18 +71,45 @@ func (d *Domain) Wall() time.Time { return d.clock.Now() }
 // Spawn implements env.Tasks. Unlike the other methods, any goroutine may call it.
 func (d *Domain) Spawn(_ string, run func()) env.Task {
 	t := &task{domain: d}
-	go func() {
-		t.lock()
-		defer t.end()
-		run()
-	}()
+	t.run = run
+	d.ready.Add(1)
+	select {
+	case d.idle <- t:
+	default:
+		go d.work(t)
+	}
 	return t
+}
+
+// work runs tasks one after another, which spares each the growing of a stack.
+func (d *Domain) work(t *task) {
+	for ; ; d.idlers.Add(-1) {
+		t.execute()
+		if d.idlers.Add(1) > maxIdlers {
+			d.idlers.Add(-1)
+			return
+		}
+		select {
+		case t = <-d.idle:
+		case <-d.closed:
+			return
+		}
+	}
+}
+
+func (t *task) execute() {
+	t.lock()
+	defer t.end()
+	t.domain.ready.Add(-1)
+	t.run()
 }
 
 // Run runs main as a task and waits for it, from a goroutine outside the domain. The end of ctx cancels the task.
 func (d *Domain) Run(ctx context.Context, main func() error) error {
 	t := &task{domain: d}
-	defer context.AfterFunc(ctx, func() { d.Spawn("cancel", t.Cancel) })()
+	if ctx.Done() != nil {
+		defer context.AfterFunc(ctx, func() { d.Spawn("cancel", t.Cancel) })()
+	}
 	t.lock()
 	defer t.end()
 	return main()
@@ -69,16 +121,35 @@ func (t *task) lock() {
 }
 
 func (t *task) end() {
-	if t.ended = true; t.done != nil {
+	if t.sleeper != nil {
+		sleepers.Put(t.sleeper)
+	}
+	if t.ended, t.sleeper, t.run = true, nil, nil; t.done != nil {
 		close(t.done)
 	}
-	t.domain.mu.Unlock()
+	t.domain.unlock()
 }
+
+func (d *Domain) unlock() {
+	if len(d.waiting) > 0 {
+		if d.turns++; d.turns >= maxTurns || d.ready.Load() == 0 {
+			for _, do := range d.waiting {
+				do()
+			}
+			clear(d.waiting)
+			d.waiting, d.turns = d.waiting[:0], 0
+		}
+	}
+	d.mu.Unlock()
+}
+
+// WhenQuiet implements transport.Domain.
+func (d *Domain) WhenQuiet(do func()) { d.waiting = append(d.waiting, do) }
 
 // Outside runs work, which makes no env call, without the lock.
 func (d *Domain) Outside(work func()) {
 	t := d.current
-	d.mu.Unlock()
+	d.unlock()
 	defer t.lock()
 	work()
 }
@@ -109,10 +180,10 @@ func (d *Domain) Current() env.Task { return d.current }
 // Park implements env.Tasks.
 func (d *Domain) Park(timeout time.Duration) error {
 	t := d.current
-	if t.wake == nil {
-		t.wake = make(chan struct{}, 1)
+	if t.sleeper == nil {
+		t.sleeper = sleepers.Get().(*sleeper)
 	}
-	switch {
+	switch t.parked = true; {
 	case t.canceled:
 	case timeout <= 0:
 		d.Outside(runtime.Gosched)
@@ -132,6 +203,10 @@ func (d *Domain) Park(timeout time.Duration) error {
 		})
 		t.timer.Stop()
 	}
+	if t.woken {
+		d.ready.Add(-1)
+	}
+	t.parked, t.woken = false, false
 	return d.Canceled()
 }
 
@@ -148,6 +223,11 @@ func (d *Domain) Compute(cost time.Duration, work func()) {
 }
 
 func (t *task) Wake() {
+	if !t.parked || t.woken {
+		return
+	}
+	t.woken = true
+	t.domain.ready.Add(1)
 	select {
 	case t.wake <- struct{}{}:
 	default:

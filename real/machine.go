@@ -1,6 +1,7 @@
 package real
 
 import (
+	"context"
 	"crypto/rand"
 	"encoding/binary"
 	"errors"
@@ -35,6 +36,8 @@ type Machine struct {
 	options  Options
 	endpoint *transport.Endpoint
 	failed   chan error
+	closed   context.Context
+	close    context.CancelFunc
 }
 
 // NewMachine opens the machine's socket, if it has an identity.
@@ -46,6 +49,7 @@ func NewMachine(options Options) (*Machine, error) {
 		options.Log = slog.New(slog.DiscardHandler)
 	}
 	m := &Machine{options: options, failed: make(chan error, 1)}
+	m.closed, m.close = context.WithCancel(context.Background())
 	if options.Identity == nil {
 		return m, nil
 	}
@@ -63,7 +67,7 @@ func (m *Machine) Address() string { return m.endpoint.Address() }
 
 // Close closes the machine's connections.
 func (m *Machine) Close() error {
-	if m.endpoint == nil {
+	if m.close(); m.endpoint == nil {
 		return nil
 	}
 	return m.endpoint.Close()
@@ -71,7 +75,7 @@ func (m *Machine) Close() error {
 
 // NewDomain returns a domain with no tasks, and its env, whose disk is the given directory.
 func (m *Machine) NewDomain(name, dir string) (*Domain, *env.Env) {
-	d := &Domain{clock: m.options.Clock, started: m.options.Clock.Now()}
+	d := &Domain{clock: m.options.Clock, started: m.options.Clock.Now(), idle: make(chan *task), closed: m.closed.Done()}
 	e := &env.Env{
 		Clock: d, Tasks: d, Disk: disk{d, dir}, Network: noNetwork{}, Processes: processes{d, dir}, Authority: authority{m},
 		Rand: mathrand.New(secureSource{}), Log: m.options.Log.With("daemon", name), Probe: noProbe{},
@@ -140,4 +144,15 @@ var errNoNetwork = errors.New("this process has no credential, and so no network
 func (noNetwork) Listen(string) (env.Listener, error) { return nil, errNoNetwork }
 func (noNetwork) Dial(env.Peer, string, env.Lane, time.Duration) (env.Stream, error) {
 	return nil, errNoNetwork
+}
+
+// ballast is never touched, so it takes no memory, but the collector counts it.
+var ballast []byte
+
+// TuneMemory makes this process collect garbage seldom while its heap is small. Howdah's garbage is
+// short-lived, and on a small heap the default pace would spend a quarter of the time on it.
+func TuneMemory() {
+	if ballast == nil {
+		ballast = make([]byte, 32<<20)
+	}
 }

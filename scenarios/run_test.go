@@ -12,10 +12,10 @@ import (
 
 	"github.com/howdah/howdah/checker"
 	"github.com/howdah/howdah/core/fs"
+	"github.com/howdah/howdah/real"
 	"github.com/howdah/howdah/scenarios"
 	"github.com/howdah/howdah/scenarios/fault"
 	"github.com/howdah/howdah/scenarios/report"
-	"github.com/howdah/howdah/scenarios/search"
 	"github.com/howdah/howdah/scenarios/simtest"
 	"github.com/howdah/howdah/scenarios/workload"
 	"github.com/howdah/howdah/sim"
@@ -27,7 +27,7 @@ var none scenarios.Extensions
 const eventsVariable = "HOWDAH_TEST_EVENTS"
 
 func TestMain(m *testing.M) {
-	search.TuneMemory()
+	real.TuneMemory()
 	var (
 		name string
 		seed uint64

@@ -24,6 +24,8 @@ import (
 type Domain interface {
 	// Block runs wait outside the domain's lock. The context ends when the calling task is canceled.
 	Block(wait func(canceled context.Context))
+	// WhenQuiet calls do, which must be quick, once the tasks that are ready to run have had a turn.
+	WhenQuiet(do func())
 	// Canceled fails if the calling task is canceled.
 	Canceled() error
 	// Export returns a handle of its own on a file, only for reading. Import makes one a file of the domain.

@@ -109,7 +109,7 @@ func (e *Endpoint) acceptBeside(listener net.Listener) {
 }
 
 func (e *Endpoint) admit(raw net.Conn) bool {
-	p := newSidePipe(raw, func() *tls.Conn { return tls.Server(raw, e.tls) })
+	p := newSidePipe(raw, func(under net.Conn) *tls.Conn { return tls.Server(under, e.tls) })
 	var shown secret
 	if raw.SetDeadline(time.Now().Add(env.IdleTimeout)) != nil {
 		return false
@@ -152,7 +152,7 @@ func (e *Endpoint) dialBeside(ctx context.Context, c *connection, to env.Peer) (
 		return nil, err
 	}
 	stop := context.AfterFunc(ctx, func() { _ = raw.Close() }) // which fails the calls below
-	p := newSidePipe(raw, func() *tls.Conn { return tls.Client(raw, e.tlsFor(to)) })
+	p := newSidePipe(raw, func(under net.Conn) *tls.Conn { return tls.Client(under, e.tlsFor(to)) })
 	var proof secret
 	if _, err = p.Write(c.offer.Ticket[:]); err == nil {
 		_, err = io.ReadFull(p, proof[:])

@@ -1,6 +1,8 @@
 package transport
 
 import (
+	"bufio"
+	"cmp"
 	"crypto/tls"
 	"errors"
 	"io"
@@ -19,6 +21,8 @@ const (
 	// drainTimeout is how long a closed TCP stream goes on reading, since a close with bytes unread
 	// would discard what it has sent.
 	drainTimeout = time.Second
+	// tcpPiece is how much goes to or from a TCP socket at a time.
+	tcpPiece = 128 << 10
 	// maxFiles bounds the files that have arrived ahead of their frames.
 	maxFiles = 16
 )
@@ -39,15 +43,59 @@ type quicPipe struct{ *quic.Stream }
 func (p quicPipe) stopReading() { p.CancelRead(0) }
 func (p quicPipe) reset()       { p.CancelWrite(0) }
 
-func newSidePipe(raw net.Conn, secure func() *tls.Conn) pipe {
+func newSidePipe(raw net.Conn, secure func(net.Conn) *tls.Conn) pipe {
 	if conn, ok := raw.(*net.UnixConn); ok {
 		_ = conn.SetWriteBuffer(socketBuffer) // a smaller one is only slower
 		return &unixPipe{UnixConn: conn}
 	}
-	return tcpPipe{secure()}
+	under := &batchingConn{Conn: raw, in: bufio.NewReaderSize(raw, tcpPiece)}
+	return tcpPipe{secure(under), under}
 }
 
-type tcpPipe struct{ *tls.Conn }
+// batchingConn lies under TLS, which would make a system call for each record of 16 KiB.
+type batchingConn struct {
+	net.Conn
+	in *bufio.Reader
+
+	mu      sync.Mutex // a read may make TLS write
+	holding bool
+	held    []byte
+}
+
+func (c *batchingConn) Read(b []byte) (int, error) { return c.in.Read(b) }
+
+func (c *batchingConn) Write(b []byte) (int, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.held = append(c.held, b...); c.holding && len(c.held) < tcpPiece {
+		return len(b), nil
+	}
+	_, err := c.Conn.Write(c.held)
+	c.held = c.held[:0]
+	return len(b), err
+}
+
+func (c *batchingConn) hold(on bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.holding = on
+}
+
+type tcpPipe struct {
+	*tls.Conn
+	under *batchingConn
+}
+
+func (p tcpPipe) Write(b []byte) (int, error) {
+	if err := p.Handshake(); err != nil { // which must not be held back
+		return 0, err
+	}
+	p.under.hold(true)
+	n, err := p.Conn.Write(b)
+	p.under.hold(false)
+	_, failure := p.under.Write(nil)
+	return n, cmp.Or(err, failure)
+}
 
 func (p tcpPipe) stopReading() { _ = p.SetReadDeadline(time.Now()) } // it fails only if reads already do
 func (p tcpPipe) reset()       { _ = p.NetConn().Close() }           // likewise writes

@@ -7,7 +7,6 @@ import (
 	"io"
 	"net"
 	"os"
-	"runtime"
 	"sync"
 	"time"
 
@@ -30,8 +29,8 @@ func NewUnixStream(conn *net.UnixConn, other env.Principal, domain Domain, clk c
 	return s
 }
 
-// stream implements env.Stream. Send only queues; a goroutine that lives while there is something
-// to send writes the queue, so the frames of many tasks leave in one packet.
+// stream implements env.Stream. Send only queues. Once the domain is quiet, a goroutine that lives
+// while there is something to send writes the queue, so the frames of many tasks leave in one packet.
 type stream struct {
 	pipe   pipe
 	caller env.Principal
@@ -109,9 +108,19 @@ func (s *stream) enqueue(frame env.Frame, file *os.File) (room <-chan struct{}, 
 		}
 		return s.room, nil
 	}
-	s.queued.add(frame, file)
-	s.startWriting()
+	empty := s.queued.size == 0
+	if s.queued.add(frame, file); s.queued.size >= copyBelow {
+		s.startWriting()
+	} else if empty && !s.writing {
+		s.domain.WhenQuiet(s.flush)
+	}
 	return nil, nil
+}
+
+func (s *stream) flush() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.startWriting()
 }
 
 func (s *stream) startWriting() {
@@ -129,7 +138,6 @@ func (s *stream) wakeSenders() {
 }
 
 func (s *stream) write() {
-	runtime.Gosched() // lets the tasks that are about to send join this batch
 	s.mu.Lock()
 	for s.queued.size > 0 {
 		taken := s.queued

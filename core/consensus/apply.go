@@ -43,6 +43,7 @@ func (n *Node) applyBatch(entry *raftpb.Entry) {
 	var waiting []*proposal // an entry of this reign's term can only be the batch that it has in flight
 	if r := n.reign; r != nil && r.term == entry.GetTerm() {
 		waiting, r.proposed = r.proposed, nil
+		r.writers.answered(n.env, len(waiting)+len(r.gathering))
 	}
 	for i, command := range batch.Commands {
 		result := n.applyOnce(command, Context{UnixMillis: batch.UnixMillis})

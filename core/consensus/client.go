@@ -7,6 +7,7 @@ import (
 
 	"github.com/howdah/howdah/core/config"
 	"github.com/howdah/howdah/core/env"
+	"github.com/howdah/howdah/core/probe"
 	"github.com/howdah/howdah/core/rpc"
 	"github.com/howdah/howdah/core/status"
 	"github.com/howdah/howdah/core/topology"
@@ -46,7 +47,9 @@ type caller struct {
 
 // NewClient returns a client of the given service.
 func NewClient(e *env.Env, service string, masters topology.Masters, settings *config.Settings) *Client {
-	masters = masters.Present()
+	if masters = masters.Present(); len(masters) > 2 && e.Probe.Rare(probe.RareMasterUnknown) {
+		masters = masters[1:]
+	}
 	return &Client{caller: &caller{
 		env: e, service: service, rpc: rpc.NewClient(e, service), masters: masters, settings: settings,
 		id: e.Rand.Uint64(), leader: noLeader, locating: make([]bool, len(masters)),
@@ -132,14 +135,17 @@ func (c *caller) findLeader(timeout time.Duration) error {
 	if c.leader != noLeader {
 		return nil
 	}
+	known := &Roster{}
 	for position, master := range c.masters {
-		if c.locating[position] {
+		if known.Names = append(known.Names, master.Name); c.locating[position] {
 			continue
 		}
 		c.locating[position] = true
 		c.env.Spawn("locate", func() {
-			reply, err := locate.Call(c.rpc, master, &rpc.Empty{}, rpc.DialTimeout+c.settings.ElectionTimeout)
-			if c.locating[position] = false; err == nil && (c.leader == noLeader || reply.Index > c.index) {
+			reply, err := locate.Call(c.rpc, master, known, rpc.DialTimeout+c.settings.ElectionTimeout)
+			if c.locating[position] = false; len(reply.Names) > 0 {
+				c.learn(reply)
+			} else if err == nil && (c.leader == noLeader || reply.Index > c.index) {
 				c.leader, c.index, c.heard = position, max(c.index, reply.Index), c.env.Now()
 			}
 			if errors.Is(err, env.ErrBroken) {
@@ -153,4 +159,12 @@ func (c *caller) findLeader(timeout time.Duration) error {
 		return status.NotLeader
 	}
 	return err
+}
+
+func (c *caller) learn(news *Roster) {
+	for i, name := range news.Names {
+		if i < len(news.Addresses) && !slices.ContainsFunc(c.masters, func(known env.Peer) bool { return known.Name == name }) {
+			c.masters, c.locating = append(c.masters, env.Peer{Name: name, Address: news.Addresses[i]}), append(c.locating, false)
+		}
+	}
 }

@@ -758,6 +758,69 @@ func (x *Envelope) GetSnapshotBytes() int64 {
 	return 0
 }
 
+// Roster is the masters that a client knows, or those that it has yet to hear of.
+type Roster struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Names []string               `protobuf:"bytes,1,rep,name=names,proto3" json:"names,omitempty"`
+	// In a reply, one for each name.
+	Addresses []string `protobuf:"bytes,2,rep,name=addresses,proto3" json:"addresses,omitempty"`
+	// In a reply without names: what the leader has applied.
+	Index         uint64 `protobuf:"varint,3,opt,name=index,proto3" json:"index,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Roster) Reset() {
+	*x = Roster{}
+	mi := &file_consensus_consensus_proto_msgTypes[11]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Roster) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Roster) ProtoMessage() {}
+
+func (x *Roster) ProtoReflect() protoreflect.Message {
+	mi := &file_consensus_consensus_proto_msgTypes[11]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Roster.ProtoReflect.Descriptor instead.
+func (*Roster) Descriptor() ([]byte, []int) {
+	return file_consensus_consensus_proto_rawDescGZIP(), []int{11}
+}
+
+func (x *Roster) GetNames() []string {
+	if x != nil {
+		return x.Names
+	}
+	return nil
+}
+
+func (x *Roster) GetAddresses() []string {
+	if x != nil {
+		return x.Addresses
+	}
+	return nil
+}
+
+func (x *Roster) GetIndex() uint64 {
+	if x != nil {
+		return x.Index
+	}
+	return 0
+}
+
 var File_consensus_consensus_proto protoreflect.FileDescriptor
 
 const file_consensus_consensus_proto_rawDesc = "" +
@@ -815,7 +878,11 @@ const file_consensus_consensus_proto_rawDesc = "" +
 	"\bEnvelope\x12\x12\n" +
 	"\x04from\x18\x01 \x01(\x04R\x04from\x12\x18\n" +
 	"\amessage\x18\x02 \x01(\fR\amessage\x12%\n" +
-	"\x0esnapshot_bytes\x18\x03 \x01(\x03R\rsnapshotBytesB0Z.github.com/howdah/howdah/core/consensusb\x06proto3"
+	"\x0esnapshot_bytes\x18\x03 \x01(\x03R\rsnapshotBytes\"R\n" +
+	"\x06Roster\x12\x14\n" +
+	"\x05names\x18\x01 \x03(\tR\x05names\x12\x1c\n" +
+	"\taddresses\x18\x02 \x03(\tR\taddresses\x12\x14\n" +
+	"\x05index\x18\x03 \x01(\x04R\x05indexB0Z.github.com/howdah/howdah/core/consensusb\x06proto3"
 
 var (
 	file_consensus_consensus_proto_rawDescOnce sync.Once
@@ -829,7 +896,7 @@ func file_consensus_consensus_proto_rawDescGZIP() []byte {
 	return file_consensus_consensus_proto_rawDescData
 }
 
-var file_consensus_consensus_proto_msgTypes = make([]protoimpl.MessageInfo, 11)
+var file_consensus_consensus_proto_msgTypes = make([]protoimpl.MessageInfo, 12)
 var file_consensus_consensus_proto_goTypes = []any{
 	(*Request)(nil),      // 0: howdah.consensus.Request
 	(*Origin)(nil),       // 1: howdah.consensus.Origin
@@ -842,6 +909,7 @@ var file_consensus_consensus_proto_goTypes = []any{
 	(*Seat)(nil),         // 8: howdah.consensus.Seat
 	(*LogRecord)(nil),    // 9: howdah.consensus.LogRecord
 	(*Envelope)(nil),     // 10: howdah.consensus.Envelope
+	(*Roster)(nil),       // 11: howdah.consensus.Roster
 }
 var file_consensus_consensus_proto_depIdxs = []int32{
 	1, // 0: howdah.consensus.Request.origin:type_name -> howdah.consensus.Origin
@@ -867,7 +935,7 @@ func file_consensus_consensus_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_consensus_consensus_proto_rawDesc), len(file_consensus_consensus_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   11,
+			NumMessages:   12,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

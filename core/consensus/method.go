@@ -1,6 +1,7 @@
 package consensus
 
 import (
+	"slices"
 	"time"
 
 	"github.com/howdah/howdah/core/env"
@@ -116,12 +117,20 @@ func Read[Q, R rpc.Message](read func(user string, request Q) (R, error)) func(*
 	}
 }
 
-// locate is sent to every member at once. Each holds it in case it is about to be elected.
-var locate = rpc.NewMethod[rpc.Empty, Reply]("raft.Locate", env.Anyone)
+// locate is sent to every member at once. Each holds it in case it is about to be elected, unless
+// it can tell the client of a master that was added after the client's credential was made.
+var locate = rpc.NewMethod[Roster, Roster]("raft.Locate", env.Anyone)
 
-func (n *Node) answerLocate(env.Principal, *rpc.Empty) (*Reply, error) {
-	if n.env.Await(&n.crowned, n.Hold(), n.Leads) != nil {
+func (n *Node) answerLocate(_ env.Principal, known *Roster) (*Roster, error) {
+	news := &Roster{}
+	for _, master := range n.config.Masters {
+		if master.Name != "" && !n.Leads() && !slices.Contains(known.Names, master.Name) {
+			news.Names, news.Addresses = append(news.Names, master.Name), append(news.Addresses, master.Address)
+		}
+	}
+	if len(news.Names) == 0 && n.env.Await(&n.crowned, n.Hold(), n.Leads) != nil {
 		return nil, status.NotLeader
 	}
-	return &Reply{Index: n.applied}, nil
+	news.Index = n.applied
+	return news, nil
 }

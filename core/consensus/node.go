@@ -101,12 +101,16 @@ func (n *Node) Run() error {
 		}
 	}
 	n.election.start(n)
-	due := func() bool { return n.failure != nil || n.reign.hasWork() || n.raft.HasReady() }
+	var wake env.Instant
+	due := func() bool {
+		return n.failure != nil || n.raft.HasReady() || n.reign.untilWork() == 0 || n.reign.untilWork() < wake.Sub(n.env.Now())-gatherTime
+	}
 	for n.failure == nil {
-		if err := n.env.Await(&n.work, n.election.next.Sub(n.env.Now()), due); errors.Is(err, env.ErrCanceled) {
+		wake = min(n.election.next, n.env.Now().Add(n.reign.untilWork()))
+		if err := n.env.Await(&n.work, wake.Sub(n.env.Now()), due); errors.Is(err, env.ErrCanceled) {
 			return err
 		}
-		if n.election.runTimer(n); n.reign.hasWork() {
+		if n.election.runTimer(n); n.reign.untilWork() == 0 {
 			n.noteRole() // raft may have been deposed since the last time round
 			n.reign.flush()
 		}
@@ -152,7 +156,7 @@ func (n *Node) route(messages ...*raftpb.Message) {
 	for _, m := range messages {
 		if memberID(m.GetTo()) == n.log.member {
 			n.step(m)
-		} else {
+		} else if !n.reign.spares(m) {
 			n.send(m)
 		}
 	}

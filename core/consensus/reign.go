@@ -3,13 +3,16 @@ package consensus
 import (
 	"encoding/binary"
 	"errors"
+	"time"
 
 	"go.etcd.io/raft/v3"
+	"go.etcd.io/raft/v3/raftpb"
 
 	"github.com/howdah/howdah/core/env"
 	"github.com/howdah/howdah/core/probe"
 	"github.com/howdah/howdah/core/rpc"
 	"github.com/howdah/howdah/core/status"
+	"github.com/howdah/howdah/core/topology"
 )
 
 // maxBatchBytes ends a batch. One command may be larger.
@@ -27,6 +30,9 @@ type reign struct {
 	gathering, proposed []*proposal
 	nextRead, sentRead  *readBatch
 	readsSent           uint64
+	writers, readers    crowd
+	// told is the commit index that each member was last sent with entries, or was spared.
+	told [topology.MaxMasters]uint64
 
 	// Sessions that have been idle since mark expire one session life after markedAt.
 	mark     uint64
@@ -41,6 +47,7 @@ type proposal struct {
 
 type readBatch struct {
 	index   uint64 // 0 until a majority has confirmed the leader
+	callers int
 	done    bool
 	settled env.Signal
 }
@@ -87,9 +94,46 @@ func (r *reign) end() {
 	}
 }
 
-func (r *reign) canPropose() bool { return len(r.gathering) > 0 && len(r.proposed) == 0 }
-func (r *reign) canRead() bool    { return r.nextRead != nil && r.sentRead == nil }
-func (r *reign) hasWork() bool    { return r != nil && (r.canPropose() || r.canRead()) }
+func (r *reign) untilProposal() time.Duration {
+	if len(r.proposed) > 0 {
+		return env.Forever
+	}
+	return r.writers.wait(r.node.env, len(r.gathering))
+}
+
+func (r *reign) untilRead() time.Duration {
+	if r.sentRead != nil {
+		return env.Forever
+	}
+	return r.readers.wait(r.node.env, r.nextRead.size())
+}
+
+// untilWork returns the time until a batch is due, if nothing else happens.
+func (r *reign) untilWork() time.Duration {
+	if r == nil {
+		return env.Forever
+	}
+	return min(r.untilProposal(), r.untilRead())
+}
+
+func (b *readBatch) size() int {
+	if b == nil {
+		return 0
+	}
+	return b.callers
+}
+
+// spares reports whether a message need not be sent, because it has only a new commit index, which the
+// next entries or heartbeat will bring too. A second one is raft probing, and does go.
+func (r *reign) spares(m *raftpb.Message) bool {
+	if r == nil || m.GetType() != raftpb.MsgApp {
+		return false
+	}
+	told := &r.told[memberID(m.GetTo()).position()]
+	news := m.GetCommit() > *told
+	*told = m.GetCommit()
+	return news && len(m.GetEntries()) == 0
+}
 
 // flush hands raft the commands and reads that have gathered.
 func (r *reign) flush() {
@@ -97,11 +141,11 @@ func (r *reign) flush() {
 		return
 	}
 	n := r.node
-	if r.canRead() {
+	if r.untilRead() == 0 {
 		r.sentRead, r.nextRead, r.readsSent = r.nextRead, nil, r.readsSent+1
 		n.raft.ReadIndex(r.readContext())
 	}
-	if !r.canPropose() {
+	if r.untilProposal() > 0 {
 		return
 	}
 	batch := &Batch{UnixMillis: n.env.Wall().UnixMilli()}
@@ -131,14 +175,16 @@ func (r *reign) finishReads(states []raft.ReadState) {
 	}
 	if batch.index != 0 && r.node.applied >= batch.index {
 		batch.done, r.sentRead = true, nil
+		r.readers.answered(r.node.env, batch.size()+r.nextRead.size())
 		batch.settled.Notify()
 	}
 }
 
 func (r *reign) enqueue(command *Command) *proposal {
 	p := &proposal{command: command}
-	r.gathering = append(r.gathering, p)
-	r.node.work.Notify()
+	if r.gathering = append(r.gathering, p); len(r.gathering) == 1 || len(r.gathering) == r.writers.expected {
+		r.node.work.Notify()
+	}
 	return p
 }
 
@@ -166,9 +212,11 @@ func (r *reign) commit(command *Command) (*Result, error) {
 func (r *reign) barrier() error {
 	if r.nextRead == nil {
 		r.nextRead = &readBatch{}
-		r.node.work.Notify()
 	}
 	batch := r.nextRead
+	if batch.callers++; batch.callers == 1 || batch.callers == r.readers.expected {
+		r.node.work.Notify()
+	}
 	err := r.node.env.Await(&batch.settled, env.Forever, func() bool { return batch.done || r.over })
 	if !batch.done {
 		r.node.env.Probe.Hit(probe.DeposedMidRead)

@@ -18,6 +18,7 @@ const (
 	CallRepeated       = "raft.call-repeated"
 	CallFenced         = "raft.call-fenced"
 	RareReplyLost      = "rare.reply-lost"
+	RareMasterUnknown  = "rare.master-unknown"
 )
 
 // HDFS.
@@ -101,7 +102,7 @@ const (
 func All() []string {
 	return []string{
 		LogUnsynced, TornLogTail, LogLost, MemberReplaced, MemberRetired, LeaderDiskStuck, SnapshotTaken, SnapshotInstalling,
-		DeposedMidCommit, DeposedMidRead, SessionExpired, CallRepeated, CallFenced, RareReplyLost, NameNodeElected,
+		DeposedMidCommit, DeposedMidRead, SessionExpired, CallRepeated, CallFenced, RareReplyLost, RareMasterUnknown, NameNodeElected,
 		SafeModeRead, DataNodeDead, CopyOrdered, CopyFailed, ExcessTrimmed, TrimDeferred, TrimRefused, BadReplicaDeleted, OldOrdersRefused,
 		CloseAwaitsCopy, LeaseExpired, BlockSealed, BlockAdded, BlockAbandoned, PacketReceived, PipelineResumed, NodeEjected,
 		ResumeTooShort, WriterInterrupted, OldStampRefused, ReplicaSynced, ReplicaFinalized, ReplicaCorrupt, SyncFailed,

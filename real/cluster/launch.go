@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"syscall"
 	"time"
@@ -140,6 +141,9 @@ func (c *Cluster) start(ctx context.Context, n member, exited func(error)) error
 	defer log.Close()
 	command := exec.Command(self, "node", "--dir", c.nodeDir(n))
 	command.Dir, command.Stdout, command.Stderr, command.SysProcAttr = c.nodeDir(n), log, log, &syscall.SysProcAttr{Setsid: true}
+	// Threads that have no core to run on only wake each other. The user's own setting comes later, and wins.
+	cores := runtime.GOMAXPROCS(0)
+	command.Env = append([]string{fmt.Sprint("GOMAXPROCS=", min(max(2*cores/len(c.nodes), 1), cores))}, os.Environ()...)
 	if err := command.Start(); err != nil {
 		return err
 	}

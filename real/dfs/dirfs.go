@@ -38,9 +38,13 @@ func (d dirFS) Open(name string) (iofs.File, error) {
 	return f, nil
 }
 
-func (d dirFS) Stat(name string) (iofs.FileInfo, error) { return within(d, "stat", name, d.client.Stat) }
+func (d dirFS) Stat(name string) (iofs.FileInfo, error) {
+	return within(d, "stat", name, d.client.Stat)
+}
 
-func (d dirFS) ReadFile(name string) ([]byte, error) { return within(d, "read", name, d.client.ReadFile) }
+func (d dirFS) ReadFile(name string) ([]byte, error) {
+	return within(d, "read", name, d.client.ReadFile)
+}
 
 func (d dirFS) ReadDir(name string) ([]iofs.DirEntry, error) {
 	return within(d, "readdir", name, d.client.ReadDir)

@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/howdah/howdah/real"
 	"github.com/howdah/howdah/scenarios"
 	"github.com/howdah/howdah/sim"
 )
@@ -41,7 +42,7 @@ func RunWorker(x scenarios.Extensions) {
 		return
 	}
 	signal.Ignore(os.Interrupt) // the parent decides what an interrupt means
-	TuneMemory()
+	real.TuneMemory()
 	requests, replies := make(chan request), json.NewEncoder(os.NewFile(3, "replies"))
 	go func() {
 		for decoder := json.NewDecoder(os.Stdin); ; {
@@ -56,17 +57,6 @@ func RunWorker(x scenarios.Extensions) {
 		if replies.Encode(serve(r, x)) != nil {
 			os.Exit(1)
 		}
-	}
-}
-
-// ballast is never touched, so it takes no memory, but the collector counts it.
-var ballast []byte
-
-// TuneMemory makes this process collect garbage seldom while its heap is small. A run's heap is
-// small and short-lived, and the default pace would spend a quarter of the time on it.
-func TuneMemory() {
-	if ballast == nil {
-		ballast = make([]byte, 32<<20)
 	}
 }
 

@@ -59,7 +59,19 @@ func (e entries) seek(at place) (l leaf, before, after string, child hdfs.InodeI
 		l = found
 		return false
 	})
+	var buffer [binary.MaxVarintLen64]byte
+	parent := binary.AppendUvarint(buffer[:0], uint64(at.parent))
 	for after = l.packed; after != ""; {
+		// Nearly every entry that is passed has the same parent, and need not be decoded.
+		if head := len(parent); len(after) > head && after[:head] == string(parent) {
+			if end := head + 1 + int(after[head]); after[head+1:end] < at.name {
+				for after[end] >= 0x80 {
+					end++
+				}
+				after = after[end+1:]
+				continue
+			}
+		}
 		here, id, rest := readEntry(after)
 		if here == at {
 			return l, l.packed[:len(l.packed)-len(after)], rest, id
