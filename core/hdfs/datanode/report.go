@@ -14,7 +14,7 @@ import (
 
 const (
 	// gatherTime lets a burst of changes share one report.
-	gatherTime = 5 * time.Millisecond
+	gatherTime = 50 * time.Millisecond
 	// timePerReplica is added to the time that a NameNode has to answer.
 	timePerReplica = 20 * time.Microsecond
 	// maxRepeated bounds the changes that are kept for a NameNode that does not answer.
