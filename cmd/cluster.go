@@ -17,7 +17,7 @@ import (
 
 func clusterCommand() *cobra.Command {
 	return group("cluster", "Run a real cluster on this host", "  howdah cluster up --dir my-cluster",
-		clusterUpCommand(), clusterStatusCommand(), clusterDownCommand())
+		clusterUpCommand(), clusterStatusCommand(), clusterDownCommand(), clusterAddCommand(), clusterRemoveCommand())
 }
 
 // dirFlag adds --dir, and returns a function that gives its value.

@@ -10,6 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/howdah/howdah/cmd/internal/progress"
+	"github.com/howdah/howdah/cmd/internal/shell"
 	"github.com/howdah/howdah/core/config"
 	"github.com/howdah/howdah/core/env"
 	"github.com/howdah/howdah/core/mapreduce"
@@ -72,20 +74,20 @@ type jobJSON struct {
 func runExample(client *connect.Client, request mapreduce.Request, in, out string) (mapreduce.Status, error) {
 	var paths [2]string
 	for i, name := range []string{in, out} {
-		at, err := locate(client, name, client.FileSystem())
-		if err == nil && at.system != client.FileSystem() {
+		system, at, err := shell.Locate(client, name)
+		if err == nil && system != client.FileSystem() {
 			err = fmt.Errorf("%s: a job on a cluster reads and writes the cluster's files; copy it there with: howdah dfs -put", name)
 		}
 		if err != nil {
 			return mapreduce.Status{}, err
 		}
-		paths[i] = at.path
+		paths[i] = at
 	}
-	progress := newBar()
-	defer progress.remove()
+	bar := progress.New()
+	defer bar.Remove()
 	request.Inputs, request.Output = paths[:1], paths[1]
 	request.Progress = func(s mapreduce.Status) {
-		progress.set(int64(s.MapsDone+s.ReducesDone), int64(s.Maps+s.Reduces),
+		bar.Set(int64(s.MapsDone+s.ReducesDone), int64(s.Maps+s.Reduces),
 			fmt.Sprintf("%s  maps %d/%d  reduces %d/%d", s.Name, s.MapsDone, s.Maps, s.ReducesDone, s.Reduces))
 	}
 	if request.Job == "grep" {

@@ -15,6 +15,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/howdah/howdah/cmd/internal/shell"
 	"github.com/howdah/howdah/core/config"
 	"github.com/howdah/howdah/core/node"
 	"github.com/howdah/howdah/real"
@@ -28,7 +29,6 @@ const (
 	exitBadInput    = 2
 	exitUntestable  = 125 // git bisect skips the commit
 	exitInterrupted = 130
-	exitHadoopUsage = 255
 )
 
 // Options add to what the command knows.
@@ -80,13 +80,29 @@ func failed(cause error) error { return &exitError{exitFailed, cause} }
 
 func newRoot(options Options) *cobra.Command {
 	root := group("howdah", "HDFS, MapReduce and YARN, on real hosts or in a deterministic simulator", "  howdah demo",
-		demoCommand(), simCommand(options), clusterCommand(), nodeCommand(), dfsCommand(), exampleCommand(options), benchCommand())
+		demoCommand(), simCommand(options), clusterCommand(), nodeCommand(), userCommand(), exampleCommand(options), benchCommand())
+	for _, tool := range shell.Tools() {
+		root.AddCommand(hadoopCommand(tool))
+	}
 	root.SilenceErrors, root.SilenceUsage = true, true
 	if build, ok := debug.ReadBuildInfo(); ok {
 		root.Version = build.Main.Version
 	}
 	root.SetFlagErrorFunc(func(c *cobra.Command, err error) error { return fmt.Errorf("%w (see %s --help)", err, c.CommandPath()) })
 	return root
+}
+
+// hadoopCommand returns one that reads its own flags, as Hadoop does.
+func hadoopCommand(tool shell.Tool) *cobra.Command {
+	run := func(c *cobra.Command, args []string) error {
+		if code := tool.Run(c.Context(), args, shell.Streams{In: c.InOrStdin(), Out: c.OutOrStdout(), Problems: c.ErrOrStderr()}); code != 0 {
+			return &exitError{code: code}
+		}
+		return nil
+	}
+	c := &cobra.Command{Use: tool.Name, Short: tool.Short, Example: tool.Example, DisableFlagParsing: true, RunE: run}
+	c.SetHelpFunc(func(c *cobra.Command, _ []string) { _ = run(c, []string{"--help"}) }) // which cannot fail
+	return c
 }
 
 // group returns a command that only holds others.

@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/howdah/howdah/cmd/internal/progress"
 	"github.com/howdah/howdah/scenarios/search"
 )
 
@@ -124,8 +125,8 @@ func parseShard(text string, config *search.Config) error {
 
 func runSearch(c *cobra.Command, config search.Config, asJSON bool) error {
 	var (
-		progress *bar
-		logged   time.Time
+		bar    *progress.Bar
+		logged time.Time
 	)
 	total := float64(config.Last-config.First+1) * float64(len(config.Scenarios)) / float64(max(config.Shards, 1))
 	config.Progress = func(s *search.Summary, shrinking *search.Failure) {
@@ -140,16 +141,16 @@ func runSearch(c *cobra.Command, config search.Config, asJSON bool) error {
 		switch {
 		case logged.IsZero():
 			c.PrintErrf("searching from seed %d\n", s.FirstSeed)
-			progress, logged = newBar(), time.Now()
-		case progress != nil:
-			progress.set(int64(1000*min(share, 1)), 1000, label)
+			bar, logged = progress.New(), time.Now()
+		case bar != nil:
+			bar.Set(int64(1000*min(share, 1)), 1000, label)
 		case shrinking != nil || time.Since(logged) > logEvery:
 			c.PrintErrln(label)
 			logged = time.Now()
 		}
 	}
 	summary, err := search.Search(c.Context(), config)
-	if progress.remove(); err != nil {
+	if bar.Remove(); err != nil {
 		return err
 	}
 	if asJSON {

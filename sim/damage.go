@@ -15,7 +15,7 @@ type FileInfo struct {
 	Size      int64
 	// Rots are the offsets at which rot has struck the file.
 	Rots []int64
-	// Version changes whenever the file's bytes may have.
+	// Version changes whenever the file's bytes may have. A later file of the same name has another.
 	Version uint64
 }
 
@@ -96,8 +96,8 @@ func (n *Node) RotWithin(name string, offset, length int64, dice *Dice) bool {
 	} else {
 		i.durable.write(flipped)
 	}
-	i.rots, i.version = append(i.rots, offset), i.version+1
 	n.disk.version++
+	i.rots, i.version = append(i.rots, offset), n.disk.version
 	n.world.record(Faulted, n, "rot", uint64(offset))
 	return true
 }

@@ -152,7 +152,7 @@ func (k *disk) rollBack(i *inode) {
 				k.keepPart(&i.durable, write)
 			}
 		}
-		i.seen, i.writes, i.version = slices.Clone(i.durable), nil, i.version+1
+		i.seen, i.writes, i.version = slices.Clone(i.durable), nil, k.version
 		return
 	}
 	if someSurvive {

@@ -220,7 +220,7 @@ func (f *file) WritePayload(p env.Payload, offset int64) error {
 		return err
 	}
 	f.folder.domain.node.disk.version++
-	i.version++
+	i.version = f.folder.domain.node.disk.version
 	i.seen.write(piece{offset, p})
 	i.writes = append(i.writes, piece{offset, p})
 	return nil

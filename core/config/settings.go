@@ -35,6 +35,7 @@ type Settings struct {
 	ReportPart       int
 	ReapStep         int
 	TrashInterval    time.Duration
+	ExcludeFile      string
 	SameHost, Bulk   string
 
 	NodeMemory    int64
@@ -77,6 +78,7 @@ func (s *Settings) Keys() []Key {
 		{"dfs.datanode.small-block.size", "64KiB", size{&s.SmallBlock, 1, 0, 64 * kib}, "Up to this size, a block or a read travels in one call, and replicas share a file"},
 		{"dfs.datanode.segment.size", "16MiB", size{&s.SegmentSize, 1, 1, gib}, "The size of a file that small replicas share"},
 		{"dfs.datanode.data.transfer.bandwidthPerSec", "256MiB", size{&s.CopyRate, 1, kib, tib}, "The most that a DataNode fetches in a second to repair and balance"},
+		{"dfs.hosts.exclude", "", fileName{&s.ExcludeFile}, "A file of the DataNodes that dfsadmin -refreshNodes decommissions, on the host where that runs"},
 		{"dfs.heartbeat.interval", "3s", span{&s.Heartbeat, time.Second}, "Between a DataNode's heartbeats"},
 		{"dfs.blockreport.intervalMsec", "6h", span{&s.FullReport, ms}, "Between a DataNode's full block reports"},
 		{"dfs.blockreport.split.threshold", "50000", count{&s.ReportPart, 1, 1_000_000}, "Replicas in one part of a full block report"},

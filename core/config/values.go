@@ -184,3 +184,13 @@ func (v names) Set(text string) error {
 	*v.field = list
 	return nil
 }
+
+// fileName is any text, or none.
+type fileName struct{ field *string }
+
+func (v fileName) String() string { return *v.field }
+
+func (v fileName) Set(text string) error {
+	*v.field = text
+	return nil
+}

@@ -77,7 +77,7 @@ func matchIn(system FileSystem, dir, part string) ([]Info, error) {
 		}
 		return []Info{info}, nil
 	}
-	part = strings.NewReplacer(`\\`, `\\`, `\[`, `\[`, "[!", "[^").Replace(part)
+	part = forMatch(part)
 	if _, err := path.Match(part, ""); err != nil {
 		return nil, err
 	}
@@ -86,6 +86,28 @@ func matchIn(system FileSystem, dir, part string) ([]Info, error) {
 		matched, _ := path.Match(part, child.Name()) // the pattern was checked above
 		return !matched
 	}), err
+}
+
+// forMatch rewrites a pattern without braces for path.Match.
+func forMatch(pattern string) string {
+	return strings.NewReplacer(`\\`, `\\`, `\[`, `\[`, "[!", "[^").Replace(pattern)
+}
+
+// Matcher returns a test of one name against a pattern of Glob's.
+func Matcher(pattern string) (func(name string) bool, error) {
+	alternatives, err := expandBraces(pattern)
+	for i, alternative := range alternatives {
+		alternatives[i] = forMatch(alternative)
+		if _, bad := path.Match(alternatives[i], ""); bad != nil {
+			err = status.Invalid.Errorf("Illegal file pattern")
+		}
+	}
+	return func(name string) bool {
+		return slices.ContainsFunc(alternatives, func(alternative string) bool {
+			matched, _ := path.Match(alternative, name) // it was checked above
+			return matched
+		})
+	}, err
 }
 
 func expandBraces(pattern string) ([]string, error) {

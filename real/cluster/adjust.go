@@ -13,7 +13,7 @@ import (
 // replaces the folders of nodes that have lost theirs.
 func (c *Cluster) adjust(asked Shape, assignments []string) error {
 	if s := c.shape(); s != (Shape{cmp.Or(asked.Masters, s.Masters), cmp.Or(asked.Workers, s.Workers), cmp.Or(asked.Racks, s.Racks)}) {
-		return fmt.Errorf("the cluster in %s has %d masters and %d workers on %d racks, and keeps that shape", c.Dir, s.Masters, s.Workers, s.Racks)
+		return fmt.Errorf("the cluster in %s has %d masters and %d workers on %d racks, and keeps that shape; see cluster add and cluster remove", c.Dir, s.Masters, s.Workers, s.Racks)
 	}
 	var (
 		changed []*nodeConfig

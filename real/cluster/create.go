@@ -57,11 +57,24 @@ func freeAddresses(n int) (addresses []string, err error) {
 		if socket, err = net.ListenUDP("udp", &net.UDPAddr{IP: net.IPv4(127, 0, 0, 1), Port: firstPort + offset}); err != nil {
 			continue
 		}
-		if addresses, err = append(addresses, socket.LocalAddr().String()), socket.Close(); len(addresses) == n {
+		address := socket.LocalAddr().String()
+		beside, taken := net.Listen("tcp", address)
+		if err = socket.Close(); taken != nil {
+			continue
+		}
+		if addresses, err = append(addresses, address), errors.Join(err, beside.Close()); len(addresses) == n {
 			return addresses, err
 		}
 	}
 	return nil, fmt.Errorf("finding free ports: %w", err)
+}
+
+func newMaster(number int, address string) member {
+	return member{fmt.Sprint("master-", number), address, fmt.Sprint("/master-rack-", number), node.MasterRoles()}
+}
+
+func newWorker(number int, address string, racks int) member {
+	return member{fmt.Sprint("worker-", number), address, fmt.Sprint("/rack-", (number-1)%racks+1), node.WorkerRoles()}
 }
 
 func plan(shape Shape, settings *config.Settings) ([]*nodeConfig, error) {
@@ -71,12 +84,11 @@ func plan(shape Shape, settings *config.Settings) ([]*nodeConfig, error) {
 		masters []peer
 	)
 	for i, address := range addresses {
-		n := member{Address: address}
+		n := newMaster(i+1, address)
 		if w := i - shape.Masters; w < 0 {
-			n.Name, n.Rack, n.Roles = fmt.Sprintf("master-%d", i+1), fmt.Sprintf("/master-rack-%d", i+1), node.MasterRoles()
 			masters = append(masters, peer{n.Name, n.Address})
 		} else {
-			n.Name, n.Rack, n.Roles = fmt.Sprintf("worker-%d", w+1), fmt.Sprintf("/rack-%d", w%shape.Racks+1), node.WorkerRoles()
+			n = newWorker(w+1, address, shape.Racks)
 		}
 		nodes = append(nodes, &nodeConfig{Format: format, Member: n, Superuser: userName(), Settings: settingsMap(settings)})
 	}
@@ -159,15 +171,23 @@ func provision(dir string, n *nodeConfig, authority *transport.Identity) error {
 // reprovision replaces a node's folder that was lost. Nothing is formatted: its daemons find that
 // they have no data, and are given it by the others.
 func (c *Cluster) reprovision(n *nodeConfig) error {
-	pem, err := os.ReadFile(filepath.Join(c.Dir, authorityFile))
+	authority, err := c.authority()
 	if err != nil {
 		return err
 	}
+	return provision(c.nodeDir(n.Member), n, authority)
+}
+
+func (c *Cluster) authority() (*transport.Identity, error) {
+	pem, err := os.ReadFile(filepath.Join(c.Dir, authorityFile))
+	if err != nil {
+		return nil, err
+	}
 	authority, err := transport.ParseIdentity(pem)
 	if err != nil {
-		return fmt.Errorf("%s: %w", filepath.Join(c.Dir, authorityFile), err)
+		return nil, fmt.Errorf("%s: %w", filepath.Join(c.Dir, authorityFile), err)
 	}
-	return provision(c.nodeDir(n.Member), n, authority)
+	return authority, nil
 }
 
 // formatRoles prepares a node's daemons for a new cluster.

@@ -47,6 +47,8 @@ type versioned struct {
 type manifest struct {
 	Format int      `yaml:"format"`
 	Nodes  []member `yaml:"nodes"`
+	// Removed has the nodes that have left. Their names are not used again.
+	Removed []member `yaml:"removed,omitempty"`
 }
 
 // member is what both the cluster's folder and a node's own say of the node.
@@ -194,8 +196,8 @@ func writeFile(name string, contents []byte) error {
 
 // Cluster is a cluster's folder.
 type Cluster struct {
-	Dir   string
-	nodes []member
+	Dir            string
+	nodes, removed []member
 }
 
 // Open reads a cluster's folder.
@@ -207,5 +209,5 @@ func Open(dir string) (*Cluster, error) {
 		return nil, err
 	}
 	dir, err = filepath.Abs(dir)
-	return &Cluster{dir, m.Nodes}, err
+	return &Cluster{dir, m.Nodes, m.Removed}, err
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/howdah/howdah/core/config"
+	"github.com/howdah/howdah/core/env"
 	"github.com/howdah/howdah/core/hdfs/client"
 	"github.com/howdah/howdah/core/mapreduce/jobclient"
 	"github.com/howdah/howdah/core/node"
@@ -50,7 +51,7 @@ func (c *Cluster) Status(ctx context.Context) ([]NodeStatus, error) {
 	if err != nil || 2*runningMasters <= c.shape().Masters {
 		return nodes, err
 	}
-	return nodes, c.asSuperuser(ctx, func(_ *real.Domain, cluster *jobclient.Cluster) error {
+	return nodes, c.asSuperuser(ctx, func(_ *env.Env, cluster *jobclient.Cluster) error {
 		// Having no leader is a status, not an error.
 		nameNode, _ := cluster.HDFS.Report()
 		jobTracker, _ := cluster.Report()
@@ -66,7 +67,7 @@ func (c *Cluster) Status(ctx context.Context) ([]NodeStatus, error) {
 	})
 }
 
-func (c *Cluster) asSuperuser(ctx context.Context, use func(*real.Domain, *jobclient.Cluster) error) error {
+func (c *Cluster) asSuperuser(ctx context.Context, use func(*env.Env, *jobclient.Cluster) error) error {
 	masters, identity, err := ReadCredential(filepath.Join(c.Dir, CredentialFile))
 	if err != nil {
 		return err
@@ -80,12 +81,12 @@ func (c *Cluster) asSuperuser(ctx context.Context, use func(*real.Domain, *jobcl
 	settings := config.Default()
 	settings.FailoverTimeout = askTimeout
 	return domain.Run(ctx, func() error {
-		return use(domain, jobclient.NewCluster(e, client.Config{Masters: masters, Settings: settings}, nil))
+		return use(e, jobclient.NewCluster(e, client.Config{Masters: masters, Settings: settings}, nil))
 	})
 }
 
 func (c *Cluster) awaitReady(ctx context.Context) error {
-	return c.asSuperuser(ctx, func(domain *real.Domain, cluster *jobclient.Cluster) error {
+	return c.asSuperuser(ctx, func(e *env.Env, cluster *jobclient.Cluster) error {
 		for began := time.Now(); ; {
 			err := c.unready(cluster)
 			if err == nil {
@@ -94,7 +95,7 @@ func (c *Cluster) awaitReady(ctx context.Context) error {
 			if time.Since(began) > startTimeout {
 				return fmt.Errorf("the cluster was not ready after %v: %w", startTimeout, err)
 			}
-			if err := domain.Park(pollInterval); err != nil {
+			if err := e.Sleep(pollInterval); err != nil {
 				return err
 			}
 		}

@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/howdah/howdah/core/config"
 	"github.com/howdah/howdah/core/env"
@@ -102,6 +103,9 @@ func (c *Client) adoptSettings(own []string) error {
 	}
 	if c.Settings.Bulk == "tcp" && !slices.Contains(report.Settings, "transport.bulk=tcp") {
 		return errors.New("transport.bulk: the cluster does not offer tcp; start it with --set transport.bulk=tcp")
+	}
+	if i := slices.IndexFunc(report.Settings, func(s string) bool { return strings.HasPrefix(s, "fs.trash.interval=") }); i >= 0 {
+		own = append(slices.Clone(own), report.Settings[i]) // as in Hadoop, a client cannot turn off the cluster's trash
 	}
 	return cmp.Or(c.Settings.Apply(report.Settings...), c.Settings.Apply(own...), cluster.CheckSettings(c.Settings))
 }

@@ -22,7 +22,7 @@ workload:
         - setup 2 write f1 10511B
         - 55.385s 1 write f10 6071B
         - 56.174s 3 write f11 1231B
-        - 1m21.494s 3 abandon f11 3537B
+        - 1m21.494s 3 write f11 3537B abandon
   - wordcount: {messy: false, reducers: 3, size: 28411, start: 2m46.536s}
 faults:
   - {at: 2m18.864s, disk-errors: {node: rack-3, share: 10%}, for: 1m12.92s}

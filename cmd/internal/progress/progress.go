@@ -1,4 +1,5 @@
-package cmd
+// Package progress draws the progress bars of the commands.
+package progress
 
 import (
 	"os"
@@ -9,24 +10,26 @@ import (
 	"golang.org/x/term"
 )
 
-// bar is a progress bar on standard error. It is nil, and does nothing, unless that is a terminal.
-type bar struct {
+// Bar is a progress bar on standard error. It is nil, and does nothing, unless that is a terminal.
+type Bar struct {
 	container *mpb.Progress
 	bar       *mpb.Bar
 	label     atomic.Pointer[string]
 }
 
-func newBar() *bar {
+// New shows a bar.
+func New() *Bar {
 	if !term.IsTerminal(int(os.Stderr.Fd())) {
 		return nil
 	}
-	b := &bar{container: mpb.New(mpb.WithOutput(os.Stderr), mpb.WithWidth(30))}
+	b := &Bar{container: mpb.New(mpb.WithOutput(os.Stderr), mpb.WithWidth(30))}
 	b.label.Store(new(""))
 	b.bar = b.container.AddBar(0, mpb.AppendDecorators(decor.Any(func(decor.Statistics) string { return *b.label.Load() })))
 	return b
 }
 
-func (b *bar) set(done, total int64, label string) {
+// Set moves it.
+func (b *Bar) Set(done, total int64, label string) {
 	if b != nil {
 		b.label.Store(&label)
 		b.bar.SetTotal(total, false)
@@ -34,8 +37,8 @@ func (b *bar) set(done, total int64, label string) {
 	}
 }
 
-// remove takes the bar off the screen.
-func (b *bar) remove() {
+// Remove takes the bar off the screen.
+func (b *Bar) Remove() {
 	if b != nil {
 		b.bar.Abort(true)
 		b.container.Wait()

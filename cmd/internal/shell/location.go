@@ -1,4 +1,4 @@
-package cmd
+package shell
 
 import (
 	"path"
@@ -14,6 +14,12 @@ type location struct {
 	system fs.FileSystem
 	scheme string // such as "hdfs://", if one was typed
 	path   string
+}
+
+// Locate returns the file system and the path that a user means by what they typed.
+func Locate(client *connect.Client, typed string) (fs.FileSystem, string, error) {
+	at, err := locate(client, typed, client.FileSystem())
+	return at.system, at.path, err
 }
 
 // locate goes by a path's scheme, if it has one.
@@ -39,7 +45,7 @@ func locate(client *connect.Client, typed string, usual fs.FileSystem) (location
 	case scheme == "file":
 		at.system = client.Local
 	case client.HDFS == nil:
-		return at, status.Invalid.Errorf("%s: no cluster is named; set HOWDAH_CLUSTER or HOWDAH_CREDENTIAL", typed)
+		return at, status.Invalid.Errorf("%s: %v", typed, errNoCluster)
 	default:
 		at.system = client.HDFS
 	}
@@ -68,6 +74,11 @@ func (m match) shown() string { return m.scheme + path.Clean(m.Path) }
 func (l location) glob() ([]match, error) {
 	infos, err := fs.Glob(l.system, l.path)
 	return l.matches(infos), err
+}
+
+func (m match) children() ([]match, error) {
+	infos, err := m.system.List(m.Path)
+	return m.matches(infos), err
 }
 
 func (l location) matches(infos []fs.Info) []match {

@@ -1,0 +1,141 @@
+package shell
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"compress/bzip2"
+	"errors"
+	"io"
+	"path"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/zlib"
+	"github.com/klauspost/compress/zstd"
+
+	"github.com/howdah/howdah/core/fs"
+	"github.com/howdah/howdah/core/status"
+)
+
+const (
+	bufferBytes = 256 << 10
+	// glimpseBytes is how much -head and -tail print.
+	glimpseBytes = 1024
+)
+
+// read hands an open file to use.
+func (l location) read(use func(fs.Reader) error) error {
+	file, err := l.system.Open(l.path)
+	if err != nil {
+		return err
+	}
+	return errors.Join(use(file), file.Close())
+}
+
+func (m match) copyTo(w io.Writer) error {
+	return m.read(func(file fs.Reader) error {
+		size := int64(bufferBytes)
+		if m.Mode.IsRegular() {
+			size = min(size, file.Info().Size+512)
+		}
+		_, err := io.CopyBuffer(w, file, make([]byte, size))
+		return err
+	})
+}
+
+func (s *shell) cat(operands []string) {
+	s.each(operands, func(m match) error { return m.copyTo(s) })
+}
+
+func (s *shell) text(operands []string) {
+	s.each(operands, func(m match) error {
+		return m.read(func(file fs.Reader) error {
+			text, err := decompress(m.Path, bufio.NewReaderSize(file, bufferBytes))
+			if err == nil {
+				defer text.Close()
+				_, err = io.Copy(s, text)
+			}
+			return fs.Error("read", m.Path, err)
+		})
+	})
+}
+
+// decompress goes by the first bytes or else by the name, as Hadoop does.
+func decompress(name string, r *bufio.Reader) (io.ReadCloser, error) {
+	head, err := r.Peek(4)
+	switch suffix := strings.ToLower(path.Ext(name)); {
+	case err != nil && !errors.Is(err, io.EOF):
+		return nil, err
+	case len(head) == 0:
+	case bytes.HasPrefix(head, []byte{0x1f, 0x8b}) || suffix == ".gz":
+		return gzip.NewReader(r)
+	case string(head) == "SEQ\x06" || string(head) == "Obj\x01" || suffix == ".snappy" || suffix == ".lz4":
+		return nil, status.Unsupported.Errorf("SequenceFile, Avro, snappy and lz4 cannot be decoded; -cat prints the bytes")
+	case suffix == ".bz2":
+		return io.NopCloser(bzip2.NewReader(r)), nil
+	case suffix == ".deflate":
+		return zlib.NewReader(r)
+	case suffix == ".zst":
+		decoder, err := zstd.NewReader(r, zstd.WithDecoderConcurrency(1))
+		if err != nil {
+			return nil, err
+		}
+		return decoder.IOReadCloser(), nil
+	}
+	return io.NopCloser(r), nil
+}
+
+func (s *shell) head(operands []string) {
+	if at, err := locate(s.Client, operands[0], s.usual); s.check(err) {
+		s.check(at.read(func(file fs.Reader) error {
+			file.Expect(glimpseBytes)
+			_, err := io.Copy(s, io.LimitReader(file, glimpseBytes))
+			return err
+		}))
+	}
+}
+
+func (s *shell) tail(operands []string) {
+	pause, err := strconv.ParseUint(cmp.Or(s.flags["-s"], "1000"), 10, 31)
+	if err != nil {
+		s.misuse("%q is not a number of milliseconds", s.flags["-s"])
+		return
+	}
+	at, err := locate(s.Client, operands[0], s.usual)
+	for offset := int64(-1); s.check(err); err = errors.Join(s.out.Flush(), s.Env.Sleep(time.Duration(pause)*time.Millisecond)) {
+		if !s.check(at.read(func(file fs.Reader) error {
+			size := file.Info().Size
+			if offset < 0 {
+				offset = max(size-glimpseBytes, 0)
+			}
+			offset = min(offset, size)
+			n, err := io.CopyBuffer(s, io.NewSectionReader(file, offset, size-offset), make([]byte, bufferBytes))
+			offset += n
+			return err
+		})) || !s.has("-f") {
+			return
+		}
+	}
+}
+
+func (s *shell) checksum(operands []string) {
+	s.each(operands, func(m match) error {
+		if m.IsDir() {
+			return fs.Error("checksum", m.Path, status.IsDirectory)
+		}
+		sum, err := m.system.Checksum(m.Path)
+		if errors.Is(err, status.Unsupported) {
+			sum.Algorithm = "NONE"
+		} else if err != nil {
+			return err
+		}
+		if s.printf("%s\t%s\t%x", m.shown(), sum.Algorithm, sum.Bytes); s.has("-v") {
+			s.printf("\tBlockSize=%d", m.BlockSize)
+		}
+		s.printf("\n")
+		return nil
+	})
+}
