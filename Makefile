@@ -7,7 +7,7 @@ GOLANGCI_LINT := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 GENERATORS := github.com/bufbuild/buf/cmd/buf@v1.75.0 google.golang.org/protobuf/cmd/protoc-gen-go@v1.36.12 \
 	github.com/planetscale/vtprotobuf/cmd/protoc-gen-go-vtproto@v0.6.0
 
-.PHONY: build demo test race lint seeds search bugs bench generate
+.PHONY: build demo test race lint seeds search bugs bench bench-large interop generate
 
 build:
 	CGO_ENABLED=0 go build -o $(HOWDAH) ./cmd/howdah
@@ -24,7 +24,7 @@ test:
 # The tests that run real goroutines, sockets and processes.
 race:
 	go test -race ./transport/... ./real/... ./scenarios/contract/...
-	go test -race ./cmd -run 'TestCluster|TestScripts/cluster'
+	go test -race ./cmd -run 'TestCluster|TestScripts/(cluster|operate)'
 
 lint: $(TOOLS)/golangci-lint
 	go vet ./...
@@ -48,10 +48,18 @@ search: build
 bugs:
 	go run ./scenarios/bugs $(BUGS)
 
-# The script that runs Spark; see docs/performance.md. Without one, the comparison is left out.
-export HOWDAH_PEER ?= $(wildcard ../shared/peers/peer)
+# The script that runs Spark and Hadoop; see docs/performance.md. Without one, the comparison is left out.
+export HOWDAH_PEER ?= $(abspath $(wildcard ../shared/peers/peer))
 bench: build
 	go run ./scenarios/bench -howdah $(HOWDAH) $(BENCH)
+
+# A NameNode with 10 million files.
+bench-large:
+	go test ./core/hdfs/namenode -run '^$$' -bench Large -benchtime 1x -timeout 30m $(BENCH)
+
+# Checks the shell's transcript against Hadoop's own shell. INTEROP=-record rewrites it.
+interop:
+	go test ./cmd -run TestTheShellPrintsWhatHadoopsDoes -timeout 30m -hadoop $(HOWDAH_PEER) $(INTEROP)
 
 generate:
 	for tool in $(GENERATORS); do GOBIN=$(TOOLS) go install $$tool || exit; done

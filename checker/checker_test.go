@@ -24,9 +24,52 @@ func op(began, ended time.Duration, call Call, answer Answer) Operation {
 	return Operation{Client: int(began), Call: call, Answer: answer, Began: began, Ended: ended}
 }
 
+func file(tag int64) []Entry {
+	return []Entry{{Name: "a", Tag: tag, Group: "supergroup", Replication: NewReplication}}
+}
+
+func TestTheModelRefusesEachWrongAnswer(t *testing.T) {
+	root, ann := Caller{Client: 1}, Caller{Client: 2, User: "ann"}
+	call := func(by Caller, verb Verb, name string, number int64) Call {
+		return Call{Caller: by, Verb: verb, Path: name, Number: number}
+	}
+	put := func(name string, tag int64) Call {
+		return Call{Caller: root, Verb: Put, Path: name, Number: 10, Tag: tag}
+	}
+	pair := func(by Caller, verb Verb, name, to string) Call {
+		return Call{Caller: by, Verb: verb, Path: name, To: to}
+	}
+	dir, inner, quota := call(root, Mkdir, "d", 0o755), put("d/f", 1), call(root, Quota, "d", 2)
+	totals := func(length, space int64) Answer { return Answer{Totals: Totals{1, 1, length, space, -1, -1}} }
+	for what, c := range map[string]struct {
+		before       []Call
+		last         Call
+		right, wrong Answer
+	}{
+		"writing in another's directory": {[]Call{dir}, call(ann, Mkdir, "d/e", 0), Answer{Code: status.Denied}, Answer{}},
+		"the same after a chmod":         {[]Call{dir, call(root, Chmod, "d", 0o777)}, call(ann, Mkdir, "d/e", 0), Answer{}, Answer{Code: status.Denied}},
+		"the same after a chown":         {[]Call{dir, pair(root, Chown, "d", "ann")}, call(ann, Mkdir, "d/e", 0), Answer{}, Answer{Code: status.Denied}},
+		"deleting past the sticky bit":   {[]Call{call(root, Mkdir, "d", 0o1777), inner}, call(ann, Delete, "d/f", 0), Answer{Code: status.Denied}, Answer{}},
+		"joining a group of others":      {[]Call{call(ann, Mkdir, "d", 0)}, pair(ann, Chgrp, "d", "red"), Answer{Code: status.Denied}, Answer{}},
+		"a name past the quota":          {[]Call{dir, inner, quota}, call(root, MkdirAll, "d/e", 0), Answer{Code: status.Quota}, Answer{}},
+		"replicas past the quota":        {[]Call{dir, inner, call(root, Space, "d", 25)}, call(root, Setrep, "d/f", 3), Answer{Code: status.Quota}, Answer{}},
+		"a second writer":                {[]Call{{Caller: root, Verb: Create, Path: "f", Number: 0o666, Tag: 1}}, call(ann, Append, "f", 0), Answer{Code: status.Busy}, Answer{}},
+		"truncating upwards":             {[]Call{dir, inner}, call(root, Truncate, "d/f", 11), Answer{Code: status.Invalid}, Answer{}},
+		"a count after a truncate":       {[]Call{dir, inner, call(root, Truncate, "d/f", 4)}, call(root, Count, "d", 0), totals(4, 8), totals(10, 20)},
+		"a count after a concat":         {[]Call{dir, inner, put("d/g", 2), pair(root, Concat, "d/g", "d/f")}, call(root, Count, "d", 0), totals(20, 40), totals(10, 20)},
+	} {
+		var h History
+		for i, earlier := range c.before {
+			h = append(h, op(time.Duration(i), time.Duration(i+1), earlier, Answer{}))
+		}
+		want(t, what, append(h, op(8, 9, c.last, c.right)).Check(DefaultBudget), "")
+		want(t, what, append(h, op(8, 9, c.last, c.wrong)).Check(DefaultBudget), CheckLinearizability)
+	}
+}
+
 func TestLinearizability(t *testing.T) {
-	create, stat, rename := Call{Verb: Create, Path: "a", Tag: 1}, Call{Verb: Stat, Path: "a"}, Call{Verb: Rename, Path: "a", To: "b"}
-	found, absent, ok := Answer{Entries: []Entry{{"a", 1}}}, Answer{Code: status.NotFound}, Answer{}
+	create, stat, rename := Call{Caller: Caller{Client: 1}, Verb: Create, Path: "a", Tag: 1}, Call{Verb: Stat, Path: "a"}, Call{Verb: Rename, Path: "a", To: "b"}
+	found, absent, ok := Answer{Entries: file(1)}, Answer{Code: status.NotFound}, Answer{}
 	for _, c := range []struct {
 		what    string
 		history History
@@ -38,7 +81,7 @@ func TestLinearizability(t *testing.T) {
 		{"a read that goes back", History{op(0, 9, create, ok), op(1, 2, stat, found), op(3, 4, stat, absent)}, CheckLinearizability},
 		{"a repeated call that took effect twice", History{op(0, 1, create, ok), op(2, 3, rename, absent)}, CheckLinearizability},
 		{"two creates that both succeed", History{op(0, 3, create, ok), op(1, 2, create, ok)}, CheckLinearizability},
-		{"another file under the name", History{op(0, 1, create, ok), op(2, 3, stat, Answer{Entries: []Entry{{"a", 2}}})}, CheckLinearizability},
+		{"another file under the name", History{op(0, 1, create, ok), op(2, 3, stat, Answer{Entries: file(2)})}, CheckLinearizability},
 		{"an unknown outcome that took effect late", History{op(0, 1, create, Answer{Unknown: true}), op(2, 3, stat, absent), op(4, 5, stat, found)}, ""},
 		{"a listing that drops an entry", History{op(0, 1, create, ok), op(2, 3, Call{Verb: List, Path: "."}, ok)}, CheckLinearizability},
 	} {
@@ -56,13 +99,13 @@ func TestLinearizability(t *testing.T) {
 func TestContents(t *testing.T) {
 	first, second := env.Extent(1, 100), env.Extent(2, 80)
 	var c Contents
-	read := func(data env.Payload) error { return c.CheckRead("f", data.Len(), []env.Payload{data}, true) }
+	read := func(data env.Payload) error { return c.CheckRead("f", data.Len(), 0, []env.Payload{data}, true) }
 	want(t, "a file that nobody wrote", read(first), CheckContents)
 	c.Wrote(first)
 	want(t, "what was written", read(env.Bytes(first.Bytes())), "")
 	want(t, "a lost tail", read(first.Slice(0, 99)), CheckContents)
 	want(t, "a changed byte", read(env.Join(first.Slice(0, 99), env.Bytes([]byte{^first.Bytes()[99]}))), CheckContents)
-	want(t, "an early end", c.CheckRead("f", 100, []env.Payload{first.Slice(0, 50)}, true), CheckContents)
+	want(t, "an early end", c.CheckRead("f", 100, 0, []env.Payload{first.Slice(0, 50)}, true), CheckContents)
 	want(t, "a lost file", c.CheckAbsent("f"), CheckContents)
 	c.MayHaveWritten(second, true)
 	want(t, "either version after an atomic write that failed", errors.Join(read(first), read(second)), "")
@@ -71,6 +114,36 @@ func TestContents(t *testing.T) {
 	want(t, "half of a plain write, or nothing", errors.Join(read(second.Slice(0, 40)), c.CheckAbsent("f")), "")
 	c.Deleted()
 	want(t, "a file that has come back", read(first), CheckContents)
+}
+
+func TestContentsThroughAppendFlushAndTruncate(t *testing.T) {
+	first, more := env.Extent(1, 100), env.Extent(2, 80)
+	all := env.Join(first, more)
+	var c Contents
+	read := func(n int64) error { return c.CheckRead("f", n, 0, []env.Payload{all.Slice(0, n)}, true) }
+	c.Wrote(first)
+	want(t, "an append at the end", errors.Join(c.Appends("f", 100, more), read(100), read(150)), "")
+	want(t, "closed bytes lost in an append", read(99), CheckContents)
+	c.Promised(Synced, 120)
+	c.Promised(Flushed, 140)
+	want(t, "flushed bytes that a reader misses", read(139), CheckContents)
+	c.Weaken(Synced)
+	want(t, "flushed bytes that a loss of power took", read(120), "")
+	want(t, "synced bytes that it took", read(119), CheckContents)
+	want(t, "a truncate", errors.Join(c.Truncated("f", 110, true), read(110)), "")
+	want(t, "truncated bytes that come back", read(120), CheckContents)
+	want(t, "a positioned read of other bytes", c.CheckRead("f", 110, 10, []env.Payload{all.Slice(11, 21)}, false), CheckContents)
+	want(t, "a refusal to truncate what is there", c.CheckShorter("f", 110), CheckContents)
+	want(t, "an append that begins elsewhere", c.Appends("f", 100, more), CheckContents)
+}
+
+func TestDecommission(t *testing.T) {
+	want(t, "a copy elsewhere", Drained("a1", files, on("a1", "b1"), nil), "")
+	want(t, "the only copy", Drained("a1", files, on("a1", "b1 stale"), nil), CheckDrained)
+	leaving, goal := files, Goal{Workers: 2, Racks: 1, Whole: true}
+	leaving.Leaving = map[string]hdfs.Service{"a1": hdfs.Service_DECOMMISSIONING}
+	want(t, "a leaver's replica that is counted", Restored(leaving, on("a1", "b1"), goal), CheckReplication)
+	want(t, "a leaver that is never let go", Restored(leaving, on("a1", "b1", "b2"), goal), "decommission-ends")
 }
 
 func TestJobOutput(t *testing.T) {
@@ -137,19 +210,15 @@ func TestOnlyTheDestructionOfTheLastCopyExcusesALoss(t *testing.T) {
 }
 
 func TestCopies(t *testing.T) {
-	replica := func(data, summed env.Payload) func(offset, n int64) env.Payload {
-		file := make([]byte, 128)
-		file[dataOffsetAt+7] = 128
-		copy(file[sumsAt:], summed.Checksums().Bytes())
-		file = append(file, data.Bytes()...)
-		return func(offset, n int64) env.Payload { return env.Bytes(file[offset:min(int(offset+n), len(file))]) }
-	}
 	right, other := env.Extent(1, block.Length), env.Extent(2, block.Length)
 	var c Copies
-	want(t, "two that are the same", errors.Join(c.Check("a", block, replica(right, right)), c.Check("b", block, replica(right, right))), "")
-	want(t, "one that fails its checksums", c.Check("c", block, replica(right, other)), CheckReplicasIntact)
-	want(t, "one that is short", c.Check("c", block, replica(right.Slice(0, 5), right.Slice(0, 5))), CheckReplicasIntact)
-	want(t, "one with other bytes", c.Check("c", block, replica(other, other)), CheckReplicasIntact)
+	check := func(node string, data, summed env.Payload) error {
+		return c.Check(node, hdfs.Replica{ID: block.ID, Stamp: block.Stamp, Length: block.Length}, summed.Checksums(), data)
+	}
+	want(t, "two that are the same", errors.Join(check("a", right, right), check("b", right, right)), "")
+	want(t, "one that fails its checksums", check("c", right, other), CheckReplicasIntact)
+	want(t, "one that is short", check("c", right.Slice(0, 5), right.Slice(0, 5)), CheckReplicasIntact)
+	want(t, "one with other bytes", check("c", other, other), CheckReplicasIntact)
 }
 
 func TestWellFormed(t *testing.T) {
@@ -161,6 +230,9 @@ func TestWellFormed(t *testing.T) {
 	want(t, "an empty block", with(2, 10, block, hdfs.BlockView{ID: 8}), CheckNamespace)
 	want(t, "an unfinished block in a closed file", with(2, 10, block, hdfs.BlockView{ID: 8, Building: true}), CheckNamespace)
 	want(t, "a wrong length", with(1, 11, block), CheckNamespace)
+	drifted := files
+	drifted.Directories = []hdfs.DirectoryView{{Files: 1, Length: 10, Space: 30}}
+	want(t, "totals that have drifted", WellFormed(drifted), CheckNamespace)
 	want(t, "a leaked block", with(2, 10, block), CheckNamespace)
 }
 

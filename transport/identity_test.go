@@ -77,8 +77,8 @@ func TestOnlyAProperIssuersCertificateIsAdmitted(t *testing.T) {
 
 func TestAConnectionIsSharedAndClosedOnceUnused(t *testing.T) {
 	authority, mock := newAuthority(t), clock.NewMock()
-	server, err := NewEndpoint(issue(t, authority, env.Worker, "worker"), "127.0.0.1:0", clock.New())
-	client, failure := NewEndpoint(issue(t, authority, env.User, "user"), "", mock)
+	server, err := NewEndpoint(issue(t, authority, env.Worker, "worker"), "127.0.0.1:0", Lanes{}, clock.New())
+	client, failure := NewEndpoint(issue(t, authority, env.User, "user"), "", Lanes{}, mock)
 	if err := errors.Join(err, failure); err != nil {
 		t.Fatal(err)
 	}

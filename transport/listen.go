@@ -80,6 +80,7 @@ func (e *Endpoint) dispatch(conn *quic.Conn, s *stream) {
 		case <-conn.Context().Done():
 		}
 	}
+	_, _ = s.pipe.Write([]byte{0}) // a Unix socket has no reset, but the torn frame tells the caller as much
 	s.pipe.reset()
 	s.Close()
 }

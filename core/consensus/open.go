@@ -22,8 +22,9 @@ const (
 )
 
 // Format gives a founding member of a new group its empty log. It is called once in a cluster's
-// life: a member that later finds no log has lost it, and must not pretend to be who it was. Blocks.
-func Format(e *env.Env, config Config) error {
+// life: a member that later finds no log has lost it, and must not pretend to be who it was.
+// The state, if there is one, is the records of a snapshot, and the same for every founder. Blocks.
+func Format(e *env.Env, config Config, state ...[]byte) error {
 	position, err := config.position()
 	if err != nil {
 		return err
@@ -39,7 +40,7 @@ func Format(e *env.Env, config Config) error {
 	for i := range config.Masters {
 		founders.Voters = append(founders.Voters, uint64(newMemberID(i, 0)))
 	}
-	if err := env.ReplaceFile(e.Disk, snapshotFile(1), encodeSnapshot(rpc.Encode(&SnapshotHead{Records: 1}), nil)); err != nil {
+	if err := env.ReplaceFile(e.Disk, snapshotFile(1), encodeSnapshot(rpc.Encode(&SnapshotHead{Records: uint64(1 + len(state))}), state)); err != nil {
 		return err
 	}
 	l := newLog(e, newMemberID(position, 0))

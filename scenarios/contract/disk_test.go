@@ -55,6 +55,9 @@ func TestNamesFollowTheRules(t *testing.T) {
 		wantError(t, "renaming across directories", disk.Rename("d/a", "a"), fs.ErrInvalid)
 		wantError(t, "renaming nothing", disk.Rename("d/x", "d/y"), fs.ErrNotExist)
 
+		if capacity, free, err := disk.Space("d"); err != nil || free <= 0 || free > capacity {
+			t.Errorf("%d of %d bytes are free, %v", free, capacity, err)
+		}
 		must(t, disk.Rename("d/a", "d/b"))
 		if got, err := env.ReadFile(disk, "d/b"); err != nil || string(got) != "new" {
 			t.Errorf("after a rename over it, the file has %q, %v", got, err)

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -65,6 +66,30 @@ func TestFramesSentBeforeACloseArrive(t *testing.T) {
 		wantError(t, "after the last frame", err, io.EOF)
 		stream.Close()
 		wantError(t, "sending on a closed stream", stream.Send(env.Frame{}, time.Minute), env.ErrBroken)
+	}})
+}
+
+func TestOnlyALocalStreamCarriesAFileAndOnlyForReading(t *testing.T) {
+	share := func(stream env.Stream, e *env.Env) {
+		err := env.ReplaceFile(e.Disk, "f", []byte("shared"))
+		file, failure := e.Disk.Open("f")
+		if errors.Join(err, failure) == nil && errors.Join(stream.Send(env.Frame{File: file}, time.Minute), file.Close()) != nil {
+			_ = stream.Send(env.Frame{Label: "refused"}, time.Minute) // the test fails if it does not arrive
+		}
+	}
+	inBothWorlds(t, trial{serve: share, run: func(t *testing.T, e *env.Env, to env.Peer) {
+		stream := dial(t, e, to)
+		frame, err := stream.Recv(time.Minute)
+		if must(t, err); stream.Local() != (runtime.GOOS == "linux" && strings.HasSuffix(t.Name(), "/unix")) || stream.Local() != (frame.File != nil) {
+			t.Fatalf("local: %t; it brought %v", stream.Local(), frame)
+		} else if frame.File == nil {
+			return
+		}
+		defer frame.File.Close()
+		got, err := frame.File.ReadPayload(0, 6)
+		if _, written := frame.File.WriteAt([]byte("x"), 0); err != nil || string(got.Bytes()) != "shared" || written == nil {
+			t.Errorf("read %q, %v; a write gave %v", got.Bytes(), err, written)
+		}
 	}})
 }
 

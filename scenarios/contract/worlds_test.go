@@ -51,7 +51,11 @@ func inBothWorlds(t *testing.T, c trial) {
 			c.simulate(t, seed)
 		}
 	})
-	t.Run("real", c.runForReal)
+	for name, lanes := range map[string]transport.Lanes{"quic": {NoUnix: true}, "unix": {}, "tcp": {NoUnix: true, ServeTCP: true}} {
+		if c.serve != nil || name == "unix" {
+			t.Run(name, func(t *testing.T) { c.runForReal(t, lanes) })
+		}
+	}
 }
 
 func (c trial) simulate(t *testing.T, seed uint64) {
@@ -72,13 +76,13 @@ func (c trial) simulate(t *testing.T, seed uint64) {
 	must(t, world.Run(time.Hour, func() bool { return done }))
 }
 
-func (c trial) runForReal(t *testing.T) {
+func (c trial) runForReal(t *testing.T, lanes transport.Lanes) {
 	authority, err := transport.NewAuthority(time.Now())
 	must(t, err)
 	machine := func(p env.Principal) *real.Machine {
 		identity, err := authority.Issue(p, time.Now())
 		must(t, err)
-		m, err := real.NewMachine(real.Options{Dir: t.TempDir(), Identity: identity, Address: "127.0.0.1:0"})
+		m, err := real.NewMachine(real.Options{Dir: t.TempDir(), Identity: identity, Address: "127.0.0.1:0", Lanes: lanes})
 		must(t, err)
 		t.Cleanup(func() { must(t, m.Close()) })
 		return m

@@ -169,6 +169,8 @@ func (s *shell) transfer(operands []string, from, to fs.FileSystem, do func(matc
 func (s *shell) apart(source match, target location) error {
 	switch origin, goal := s.absolute(source.location), s.absolute(target); {
 	case source.system != target.system:
+	case goal == origin && s.name == "cp" && !s.has("-f") && !source.IsDir():
+		return fs.Error("create", target.path, status.Exists)
 	case goal == origin:
 		return fmt.Errorf("`%s' to `%s': are identical", source.shown(), target.path)
 	case source.IsDir() && strings.HasPrefix(goal, strings.TrimSuffix(origin, "/")+"/"):

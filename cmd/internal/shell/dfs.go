@@ -32,7 +32,7 @@ func dfs() Tool {
 			{"-put -copyFromLocal", copying, "<localsrc> ... <dst>", 1, many, "Copy local files in, N at a time; - is standard input", (*shell).put},
 			{"-rm", "-f -r -R -skipTrash -safely", "<src> ...", 1, many, "Delete files, or move them to the trash if it is on", (*shell).rm},
 			{"-rmdir", "--ignore-fail-on-non-empty", "<dir> ...", 1, many, "Delete empty directories", (*shell).rmdir},
-			{"-rmr", "-f -skipTrash -safely", "<src> ...", 1, many, "The old name of -rm -r", formerly("rm", "-r", (*shell).rm)},
+			{"-rmr", "-f -skipTrash -safely", "<src> ...", 1, many, "The old name of -rm -r", formerly("-rm", "-r", (*shell).rm)},
 			{"-setrep", "-R -w", "<rep> <path> ...", 2, many, "Set the replication of files and trees; -w waits for it", (*shell).setrep},
 			{"-stat", "", "[<format>] <path> ...", 1, many, "Print %a %A %b %F %g %n %o %r %u %x %X %y or %Y of files", (*shell).stat},
 			{"-tail", "-f -s=MILLISECONDS", "<file>", 1, 1, "Print the last 1024 bytes; -f goes on as the file grows", (*shell).tail},

@@ -96,6 +96,8 @@ func (s *shell) concat(operands []string) {
 	for _, source := range s.expand(operands[1:], s.usual) {
 		if names = append(names, source.Path); source.system != target.system {
 			s.check(fs.Error("concat", source.Path, status.Invalid.Errorf("Does not match target filesystem")))
+		} else if source.IsDir() {
+			s.check(status.IsDirectory.Errorf("%s does not exist or is not file.", source.shown()))
 		}
 	}
 	if s.code == 0 {

@@ -33,35 +33,46 @@ func (b *bench) Rare(string) bool { return false }
 func newBench(t *testing.T, replication uint32) *bench {
 	b := &bench{sessions: map[string]uint64{}, terms: map[string]uint64{}}
 	b.Map = New(Options{config.Default(), placement.RackAware{}, b, rand.New(rand.NewPCG(1, 1)), b})
-	ns, writer := b.Namespace, consensus.Context{Client: "writer/1"}
-	ns.Init(&namespace.Pool{Id: "pool"}, 0)
-	file, created := ns.Create(writer, &hdfs.CreateRequest{Path: "/f", Replication: replication, BlockSize: 512})
+	b.Namespace.Init(&namespace.Pool{Id: "pool", Superuser: "root"}, 0)
+	b.write(t, "/f", replication)
+	b.Lead(2)
+	return b
+}
+
+// write makes a file, whose block is then the bench's.
+func (b *bench) write(t *testing.T, path string, replication uint32) {
+	ns, writer := b.Namespace, consensus.Context{Client: "writer/1", User: "root"}
+	file, created := ns.Create(writer, &hdfs.CreateRequest{Path: path, Replication: replication, BlockSize: 512})
 	located, added := ns.AddBlock(writer, &hdfs.WriterRequest{File: file.Id, Pipeline: []*hdfs.Host{{Name: "a1"}}})
 	b.block = &hdfs.Block{Id: located.Block.Id, Stamp: located.Block.Stamp, Length: 100}
 	if err := errors.Join(created, added, ns.Complete(writer, &hdfs.WriterRequest{File: file.Id, Last: b.block})); err != nil {
 		t.Fatal(err)
 	}
-	b.Lead(2)
-	return b
 }
 
-func (b *bench) good() *hdfs.Replica {
-	return &hdfs.Replica{Block: b.block, State: hdfs.ReplicaState_FINAL}
+func (b *bench) good() hdfs.Replica {
+	return hdfs.Replica{ID: b.block.BlockID(), Stamp: b.block.Stamp, Length: b.block.Length, State: hdfs.ReplicaState_FINAL}
 }
 
 // beat sends a full report as a DataNode would, and then lets the leader think.
-func (b *bench) beat(name string, replicas ...*hdfs.Replica) *hdfs.Orders {
+func (b *bench) beat(name string, replicas ...hdfs.Replica) *hdfs.Orders {
+	inventory := &hdfs.Inventory{}
+	for _, r := range replicas {
+		inventory.Replicas = r.Append(inventory.Replicas)
+	}
 	b.sequence++
-	orders := b.Heartbeat(&hdfs.Heartbeat{
-		Host: &hdfs.Host{Name: name, Rack: "/" + name[:1]}, Session: b.sessions[name], Sequence: b.sequence, Term: b.terms[name], Full: true, Replicas: replicas,
+	orders, _ := b.Heartbeat(&hdfs.Heartbeat{
+		Host: &hdfs.Host{Name: name, Rack: "/" + name[:1]}, Session: b.sessions[name], Sequence: b.sequence, Term: b.terms[name], Inventory: inventory,
 	})
 	if b.terms[name] = orders.Term; orders.Session != 0 {
 		b.sessions[name] = orders.Session
 		return b.beat(name, replicas...)
 	}
 	b.CheckLiveness()
-	for _, id := range b.Suspects() {
-		b.Judge(id)
+	for ids := range b.Suspects() {
+		for _, id := range ids {
+			b.Judge(id)
+		}
 	}
 	return orders
 }
@@ -70,7 +81,7 @@ func (b *bench) beat(name string, replicas ...*hdfs.Replica) *hdfs.Orders {
 func (b *bench) settle(holders []string, empty ...string) (deleted, copied []string) {
 	for range 4 {
 		for _, name := range slices.Concat(holders, empty) {
-			var replicas []*hdfs.Replica
+			var replicas []hdfs.Replica
 			if slices.Contains(slices.Concat(holders, copied), name) && !slices.Contains(deleted, name) {
 				replicas = append(replicas, b.good())
 			}
@@ -120,7 +131,8 @@ func TestANewLeaderTrimsNothingUntilTheHoldersHaveReportedToIt(t *testing.T) {
 
 func TestAStaleReplicaIsNeverReadAndGoesOnlyOnceMadeUpFor(t *testing.T) {
 	b := newBench(t, 1)
-	stale := &hdfs.Replica{Block: &hdfs.Block{Id: b.block.Id, Stamp: b.block.Stamp - 1, Length: 100}, State: hdfs.ReplicaState_FINAL}
+	stale := b.good()
+	stale.Stamp--
 	b.beat("a1", stale)
 	block, _ := b.Namespace.Block(b.block.BlockID())
 	if hosts := b.Locate(block, (&hdfs.Host{}).Place()).Hosts; len(hosts) > 0 || len(b.beat("a1", stale).Delete) > 0 {
@@ -133,7 +145,8 @@ func TestAStaleReplicaIsNeverReadAndGoesOnlyOnceMadeUpFor(t *testing.T) {
 
 func TestAReportAheadOfTheLogDeletesNothing(t *testing.T) {
 	b := newBench(t, 1)
-	later := &hdfs.Replica{Block: &hdfs.Block{Id: b.block.Id + 1, Stamp: b.block.Stamp + 1, Length: 1}, State: hdfs.ReplicaState_FINAL}
+	later := b.good()
+	later.ID, later.Stamp = later.ID+1, later.Stamp+1
 	if b.beat("a1", later); len(b.beat("a1", later).Delete) > 0 {
 		t.Error("a block that this member has yet to hear of was deleted")
 	}
@@ -142,11 +155,36 @@ func TestAReportAheadOfTheLogDeletesNothing(t *testing.T) {
 func TestSafeModeHoldsRepairsUntilTheRegisteredHaveReportedOrAreDead(t *testing.T) {
 	b := newBench(t, 2)
 	b.Namespace.Register([]*hdfs.Host{{Name: "b1"}})
-	if _, copied := b.settle([]string{"a1"}, "b2"); len(copied) > 0 || !b.SafeMode() {
+	if _, copied := b.settle([]string{"a1"}, "b2"); len(copied) > 0 || !b.Starting() {
 		t.Errorf("copied to %v before b1 had reported", copied)
 	}
 	b.now = b.now.Add(b.Settings.DeadAfter)
 	if _, copied := b.settle([]string{"a1"}, "b2"); !slices.Equal(copied, []string{"b2"}) {
 		t.Errorf("copied to %v after b1 was given up", copied)
+	}
+}
+
+func TestALeaverIsNeededUntilItsBlocksAreElsewhere(t *testing.T) {
+	b := newBench(t, 2)
+	b.settle([]string{"a1", "b1"}, "a2")
+	b.Namespace.Register(b.Unregistered())
+	if err := b.Namespace.SetService(&hdfs.ServiceRequest{Nodes: []string{"a1"}, Service: hdfs.Service_DECOMMISSIONING}); err != nil || !b.Needs(b.block.BlockID(), "a1") {
+		t.Fatalf("it is not needed at first: %v", err)
+	}
+	if deleted, copied := b.settle([]string{"a1", "b1"}, "a2"); len(deleted) > 0 || !slices.Equal(copied, []string{"a2"}) || b.Needs(b.block.BlockID(), "a1") {
+		t.Errorf("deleted on %v, copied to %v; still needed: %t", deleted, copied, b.Needs(b.block.BlockID(), "a1"))
+	}
+}
+
+func TestTheBlockWithFewestReplicasIsCopiedFirst(t *testing.T) {
+	b := newBench(t, 3)
+	b.Settings.CopyStreams = 1
+	twice := b.good()
+	b.write(t, "/g", 3)
+	b.beat("a1", twice, b.good())
+	b.beat("b1", twice)
+	b.beat("b2")
+	if copies := b.beat("b2").Copy; len(copies) != 1 || copies[0].Block.Id != b.block.Id {
+		t.Errorf("b2 was told to copy %v", copies)
 	}
 }
