@@ -5,7 +5,7 @@ failure:
   seed: 99
   check: liveness/task-files-removed
   detail: "58m0s after the faults ended, worker-4 still has the files of job_1893456228413_0001"
-  probes: [hdfs.write-failed, hdfs.block-abandoned, hdfs.sync-failed, hdfs.replica-corrupt, hdfs.copy-ordered, job.attempt-failed, hdfs.bad-replica-deleted]
+  probes: [hdfs.write-failed, hdfs.block-abandoned, hdfs.replica-corrupt, hdfs.copy-ordered, job.attempt-failed, hdfs.bad-replica-deleted]
 cluster: {racks: 3, workers-per-rack: 2, masters: [rack-1, rack-2, rack-3]}
 settings:
   dfs.block.replicator.classname: one-rack

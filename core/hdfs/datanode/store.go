@@ -86,7 +86,10 @@ func (s *store) claim(id hdfs.BlockID, stamp uint64) error {
 			s.env.Probe.Hit(probe.WriterInterrupted)
 			holder.task.Cancel()
 		}
-		if err := s.env.Await(&s.released, env.Forever, func() bool { return s.claims[id] != holder }); err != nil {
+		if err := s.env.Await(&s.released, env.Forever, func() bool {
+			now, held := s.claims[id]
+			return !held || now != holder
+		}); err != nil {
 			return err
 		}
 	}
