@@ -21,6 +21,7 @@ const (
 	CheckGarbage         = "garbage-deleted"
 	CheckBlame           = "blame"
 	CheckDrained         = "decommissioned-early"
+	CheckLocated         = "replicas-known"
 	CheckFilesClosed     = "files-closed"
 )
 

@@ -138,8 +138,9 @@ func TestContentsThroughAppendFlushAndTruncate(t *testing.T) {
 }
 
 func TestDecommission(t *testing.T) {
-	want(t, "a copy elsewhere", Drained("a1", files, on("a1", "b1"), nil), "")
-	want(t, "the only copy", Drained("a1", files, on("a1", "b1 stale"), nil), CheckDrained)
+	want(t, "a copy elsewhere", Drained("a1", files, on("a1", "b1"), nil, nil), "")
+	want(t, "the only copy", Drained("a1", files, on("a1", "b1 stale"), nil, nil), CheckDrained)
+	want(t, "too few elsewhere", Drained("a1", files, on("a1", "b1"), nil, map[hdfs.BlockID]int{block.ID: 2}), CheckDrained)
 	leaving, goal := files, Goal{Workers: 2, Racks: 1, Whole: true}
 	leaving.Leaving = map[string]hdfs.Service{"a1": hdfs.Service_DECOMMISSIONING}
 	want(t, "a leaver's replica that is counted", Restored(leaving, on("a1", "b1"), goal), CheckReplication)
@@ -191,6 +192,9 @@ func on(nodes ...string) Disks {
 func TestReplication(t *testing.T) {
 	goal := Goal{Workers: 4, Racks: 2, Scanned: true}
 	want(t, "two racks", Restored(files, on("a1", "b1", "b2 down"), goal), "")
+	onlyA1 := func(hdfs.BlockID) []string { return []string{"a1"} }
+	want(t, "replicas that are known, or cannot be", Located("m", files, on("a1", "b1 down", "b2 stale"), onlyA1), "")
+	want(t, "one that is not", Located("m", files, on("a1", "b1"), onlyA1), CheckLocated)
 	want(t, "too few", Restored(files, on("a1", "b1 down"), goal), CheckReplication)
 	want(t, "too many", Restored(files, on("a1", "a2", "b1"), goal), CheckReplication)
 	want(t, "one rack", Restored(files, on("a1", "a2"), goal), CheckReplication)

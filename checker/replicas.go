@@ -79,13 +79,32 @@ func BlocksHeld(ns hdfs.NamespaceView, disks Disks, excused Ledger) (err error) 
 	return err
 }
 
-// Drained checks that a node which has just been decommissioned has no block that is nowhere else.
-func Drained(node string, ns hdfs.NamespaceView, disks Disks, harmed Ledger) (err error) {
+// Drained checks that each block of a node which has just been decommissioned has enough copies
+// elsewhere: one, or as many as it has always been due.
+func Drained(node string, ns hdfs.NamespaceView, disks Disks, harmed Ledger, due map[hdfs.BlockID]int) (err error) {
 	Finished(ns, func(file hdfs.FileView, block hdfs.BlockView) {
 		_, excused := harmed[block.ID]
-		elsewhere := slices.ContainsFunc(disks[block.ID], func(r Replica) bool { return r.Node != node && r.Stamp >= block.Stamp })
-		if err == nil && !excused && !elsewhere && disks.Holds(block) {
-			err = Violated(CheckDrained, "%s is decommissioned, and has the only copy of %v of %s", node, block.ID, file.Path)
+		held, elsewhere := false, 0
+		for _, r := range disks[block.ID] {
+			if held = held || r.Node == node && r.intact(block.Stamp, block.Length); r.Node != node && r.Stamp >= block.Stamp {
+				elsewhere++
+			}
+		}
+		if err == nil && !excused && held && elsewhere < max(due[block.ID], 1) {
+			err = Violated(CheckDrained, "%s is decommissioned, and %v of %s has only %d other copies", node, block.ID, file.Path, elsewhere)
+		}
+	})
+	return err
+}
+
+// Located checks that a NameNode knows of every good replica that it could hear of.
+func Located(master string, ns hdfs.NamespaceView, disks Disks, holders func(hdfs.BlockID) []string) (err error) {
+	Finished(ns, func(file hdfs.FileView, block hdfs.BlockView) {
+		known := holders(block.ID)
+		for _, r := range disks[block.ID] {
+			if err == nil && r.Reachable && r.State == hdfs.ReplicaState_FINAL && r.intact(block.Stamp, block.Length) && !slices.Contains(known, r.Node) {
+				err = Violated(CheckLocated, "%s does not know that %s has %v of %s", master, r.Node, block.ID, file.Path)
+			}
 		}
 	})
 	return err

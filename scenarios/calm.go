@@ -156,5 +156,11 @@ func (r *run) firstUnmet() error {
 	if policy, err := placement.Named(r.plan.settings.Placement); err == nil {
 		goal.Racks = min(policy.Racks(len(c.workers)), len(racks))
 	}
-	return checker.Restored(ns, r.observer.Disks, goal)
+	err := checker.Restored(ns, r.observer.Disks, goal)
+	for _, m := range c.masters {
+		if err == nil && m.removals == 0 {
+			err = checker.Located(m.Name(), ns, r.observer.Disks, m.daemons.NameNode.Holders)
+		}
+	}
+	return err
 }

@@ -44,18 +44,22 @@ func drawFaults(d dice, s *Scenario, settings *config.Settings) (faults []Fault)
 		at := d.span(0, s.Duration)
 		faults = append(faults, g.draw(at, false))
 		for d.chance(30) { // another one, while the cluster is still dealing with that
-			faults = append(faults, g.draw(at, true))
+			next := g.draw(at, true)
+			if node := faults[len(faults)-1].Params[paramNode]; strings.HasPrefix(node, "worker-") && strings.HasPrefix(next.Params[paramNode], "worker-") {
+				next.Params[paramNode] = node
+			}
+			faults = append(faults, next)
 		}
 	}
 	slices.SortStableFunc(faults, func(a, b Fault) int { return cmp.Compare(a.At, b.At) })
 	return faults
 }
 
-// moments are the probes at which the cluster is in the middle of something, in any run.
+// moments are the probes and the calls at which the cluster is in the middle of something, in any run.
 func moments() []string {
 	return []string{
 		probe.LogUnsynced, probe.BlockAdded, probe.PacketReceived, probe.PacketReceived, probe.ReplicaSynced, probe.ReplicaFinalized, probe.FileClosed,
-		probe.Flushed, probe.Flushed, probe.BlockReopened, probe.SegmentSynced,
+		probe.Flushed, probe.Flushed, probe.BlockReopened, probe.SegmentSynced, probe.ReportSplit, callPrefix + "Rename", callPrefix + "Rename", callPrefix + "List",
 		probe.ContainerStarted, probe.MapDone, probe.Fetching, probe.PartWritten, probe.PartPublished, probe.OutputFinished,
 	}
 }
@@ -110,7 +114,7 @@ func (g faultDrawer) master() string {
 
 func (g faultDrawer) target(f Fault) string {
 	rack := fmt.Sprint("rack-", g.number(1, g.scenario.Cluster.Racks))
-	byClient := slices.Contains([]string{probe.BlockAdded, probe.FileClosed, probe.Flushed, probe.BlockReopened}, f.When)
+	byClient := slices.Contains([]string{probe.BlockAdded, probe.FileClosed, probe.Flushed, probe.BlockReopened}, f.When) || strings.HasPrefix(f.When, callPrefix)
 	switch {
 	case f.Kind == "drop" || f.Kind == "hold":
 		return "all"
@@ -124,6 +128,8 @@ func (g faultDrawer) target(f Fault) string {
 		return pick(g.dice, g.worker(), g.worker(), g.master())
 	case f.When != "" && !byClient && g.chance(60):
 		return pick(g.dice, "here", "here", "here", "here-rack")
+	case byClient && g.chance(40):
+		return pick(g.dice, "namenode-leader", "namenode-leader", "masters")
 	case (f.Kind == "power-off" || f.Kind == "crash" || f.Kind == "reset") && g.chance(30):
 		return pick(g.dice, "all", "all", "workers", "masters")
 	case slices.Contains([]string{"partition", "flap", "silent", "delay", "reset"}, f.Kind) && g.chance(15):

@@ -36,10 +36,11 @@ type observer struct {
 	*run
 	View
 	groups   map[node.Role]*checker.Group
-	digested map[seat]uint64 // the entry at which each member's state was last compared
-	reigns   map[seat]int    // the open span of each member that leads
-	viewed   uint64          // the entry that the namespace was read at
-	stamp    uint64          // of the disks and of who is reachable
+	digested map[seat]uint64      // the entry at which each member's state was last compared
+	reigns   map[seat]int         // the open span of each member that leads
+	viewed   uint64               // the entry that the namespace was read at
+	due      map[hdfs.BlockID]int // the fewest replicas in service that each block has been meant to have
+	stamp    uint64               // of the disks and of who is reachable
 }
 
 type seat struct {
@@ -49,7 +50,7 @@ type seat struct {
 
 func newObserver(r *run) *observer {
 	return &observer{
-		run: r, View: View{World: r.world}, digested: map[seat]uint64{}, reigns: map[seat]int{},
+		run: r, View: View{World: r.world}, digested: map[seat]uint64{}, reigns: map[seat]int{}, due: map[hdfs.BlockID]int{},
 		groups: map[node.Role]*checker.Group{node.NameNode: {}, node.JobTracker: {}},
 	}
 }
@@ -152,7 +153,7 @@ func (o *observer) lookAtDecommissioned(leader *member) {
 		if service != hdfs.Service_DECOMMISSIONED || o.Namespace.Leaving[name] == service {
 			continue
 		}
-		if err := checker.Drained(name, ns, o.cluster.disks(), o.cluster.ledger); err != nil {
+		if err := checker.Drained(name, ns, o.cluster.disks(), o.cluster.ledger, o.due); err != nil {
 			o.world.Fail(err)
 		}
 	}
@@ -160,7 +161,8 @@ func (o *observer) lookAtDecommissioned(leader *member) {
 
 func (o *observer) countReplicas() {
 	sample := ReplicaCount{At: max(o.View.Elapsed, 0), ByRack: map[string]int{}}
-	checker.Finished(o.Namespace, func(_ hdfs.FileView, block hdfs.BlockView) {
+	checker.Finished(o.Namespace, func(file hdfs.FileView, block hdfs.BlockView) {
+		o.due[block.ID] = min(cmp.Or(o.due[block.ID], file.Replication), file.Replication, len(o.cluster.workers)-len(o.Namespace.Leaving))
 		if held := o.Disks.Holds(block); held && !o.Disks.Serves(block) {
 			sample.Unavailable++
 		} else if !held && o.cluster.ledger.Excuses(block.ID) {

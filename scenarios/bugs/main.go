@@ -1,9 +1,10 @@
 // Bugs measures how well the general search finds bugs. It applies each patch in this folder to a
-// copy of the source, checks that the result passes without faults, and searches chaos until a seed
-// fails. Run it with "make bugs"; arguments name the bugs to try.
+// copy of the source, checks that the result passes without faults and fails any scenario of the
+// same name, and searches chaos until a seed fails. Run it with "make bugs"; arguments name the bugs to try.
 package main
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"flag"
@@ -42,7 +43,7 @@ func main() {
 	if len(patches) == 0 {
 		log.Fatal("bugs: run it from the repository's root")
 	}
-	const row = "%-32s %6v %8v %7v  %s\n"
+	const row = "%-34s %6v %8v %7v  %s\n"
 	fmt.Printf(row, "BUG", "SEEDS", "SECONDS", "FAULTS", "CHECK")
 	var times []float64
 	for _, patch := range patches {
@@ -74,21 +75,32 @@ func hunt(name, patch string) (*search.Summary, error) {
 		return nil, err
 	}
 	program := filepath.Join(dir, "howdah")
-	calm, err := searchWith(program, "--seeds", "1..20", "--set", "faultless=true", "--shrink-for", "1ms", "--out", filepath.Join(dir, "calm"))
+	calm, err := searchWith(program, "chaos", "--seeds", "1..20", "--set", "faultless=true", "--shrink-for", "1ms", "--out", filepath.Join(dir, "calm"))
 	if err != nil {
 		return nil, err
 	} else if len(calm.Failures) > 0 {
 		return nil, fmt.Errorf("it fails without faults: %s", calm.Failures[0].Detail)
 	}
+	if scenario := strings.TrimSuffix(patch, ".patch") + ".yaml"; exists(scenario) {
+		aimed, err := searchWith(program, scenario, "--seeds", "1..50", "--max-failures", "1", "--shrink-for", "1ms", "--out", filepath.Join(dir, "aimed"))
+		if err != nil || aimed.Failed == 0 {
+			return nil, cmp.Or(err, fmt.Errorf("%s does not show it", scenario))
+		}
+	}
 	out := filepath.Join(*keep, name)
 	if err := os.RemoveAll(out); err != nil { // or the search would resume, and take no time
 		return nil, err
 	}
-	found, err := searchWith(program, "--seeds", fmt.Sprint(*first, ".."), "--for", limit.String(), "--max-failures", "1", "--out", out)
+	found, err := searchWith(program, "chaos", "--seeds", fmt.Sprint(*first, ".."), "--for", limit.String(), "--max-failures", "1", "--out", out)
 	if err == nil && found.Failed == 0 {
 		err = fmt.Errorf("not found in %d seeds", found.Seeds)
 	}
 	return found, err
+}
+
+func exists(name string) bool {
+	_, err := os.Stat(name)
+	return err == nil
 }
 
 // plant copies the source from the repository's root to a directory, and applies a patch there.
@@ -117,7 +129,7 @@ func run(dir, name string, args ...string) error {
 }
 
 func searchWith(program string, flags ...string) (*search.Summary, error) {
-	command := exec.Command(program, append([]string{"sim", "search", "chaos", "--json"}, flags...)...)
+	command := exec.Command(program, append([]string{"sim", "search", "--json"}, flags...)...)
 	var said strings.Builder
 	command.Stderr = &said
 	output, exit := command.Output() // it exits with 1 if it finds something

@@ -3,6 +3,9 @@ package main
 import (
 	"path/filepath"
 	"testing"
+
+	"github.com/howdah/howdah/scenarios"
+	"github.com/howdah/howdah/scenarios/simtest"
 )
 
 func TestEveryPatchStillApplies(t *testing.T) {
@@ -14,5 +17,17 @@ func TestEveryPatchStillApplies(t *testing.T) {
 		if err := plant("../..", t.TempDir(), folder+"/"+patch); err != nil {
 			t.Error(err)
 		}
+	}
+}
+
+func TestEveryScenarioPassesWithoutItsBug(t *testing.T) {
+	files, err := filepath.Glob("*.yaml")
+	if err != nil || len(files) < 19 {
+		t.Fatalf("%d scenarios, %v", len(files), err)
+	}
+	for _, file := range files {
+		t.Run(file, func(t *testing.T) {
+			simtest.Seeds(t, simtest.Load(t, file, scenarios.Extensions{}), scenarios.Extensions{}, 10)
+		})
 	}
 }

@@ -20,6 +20,8 @@ const (
 	// Any change to a scenario shifts its timing, so a candidate gets several schedules in which to
 	// fail. One without a fault gets more, because fewer faults are what explains a failure.
 	schedulesEach, schedulesWithoutFault = 2, 16
+	// Many faults that all seem needed mostly just happen to set the timing of a narrow race.
+	fewFaults, schedulesForARace = 3, 128
 )
 
 // ErrNoFailure means that there is nothing to shrink.
@@ -53,7 +55,9 @@ func Shrink(ctx context.Context, runner Runner, s *scenarios.Scenario, seed uint
 		k.simplify()
 		k.dropOps()
 		k.dropFaults(schedulesWithoutFault)
-		k.dropSettings()
+		if k.dropSettings(); !k.progress && len(k.best.Faults) > fewFaults {
+			k.dropFaults(schedulesForARace)
+		}
 	}
 	k.best.Description = fmt.Sprintf("Shrunk from seed %d of %s.", seed, s.Name)
 	if s.Failure != nil {

@@ -120,6 +120,12 @@ func (n *NameNode) View() hdfs.NamespaceView { return n.ns.View() }
 // Live returns the DataNodes that this member has heard from lately, by name.
 func (n *NameNode) Live() []string { return n.blocks.Live() }
 
+// Holders returns the DataNodes that this member knows to have a block whole. It changes nothing.
+func (n *NameNode) Holders(id hdfs.BlockID) []string {
+	block, _ := n.ns.Block(id)
+	return n.blocks.Holders(block)
+}
+
 // Snapshot implements consensus.Machine.
 func (n *NameNode) Snapshot() func() [][]byte { return n.ns.Snapshot() }
 

@@ -87,8 +87,16 @@ func (m *Map) holders(block namespace.Block) (nodes []*node) {
 }
 
 // Replicas returns how many whole replicas of a finished block have been reported.
-func (m *Map) Replicas(block namespace.Block) int {
-	return len(slices.DeleteFunc(m.replicas(block.ID), func(r replica) bool { return !r.serves(block) }))
+func (m *Map) Replicas(block namespace.Block) int { return len(m.Holders(block)) }
+
+// Holders returns the nodes of those.
+func (m *Map) Holders(block namespace.Block) (names []string) {
+	for _, r := range m.replicas(block.ID) {
+		if r.serves(block) {
+			names = append(names, r.node.host.Name)
+		}
+	}
+	return names
 }
 
 func places(nodes []*node) []topology.Place {

@@ -63,6 +63,9 @@ func (m *Map) Leads() bool { return m.leader != nil }
 func (m *Map) Follow(term uint64) {
 	if m.leader != nil && m.leader.term == term {
 		m.leader = nil
+		for _, n := range m.nodes {
+			n.work = work{}
+		}
 	}
 }
 
