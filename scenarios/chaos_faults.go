@@ -43,6 +43,7 @@ func drawFaults(d dice, s *Scenario, settings *config.Settings) (faults []Fault)
 	for range d.number(8, 18) {
 		at := d.span(0, s.Duration)
 		faults = append(faults, g.draw(at, false))
+		faults = append(faults, g.retire(faults[len(faults)-1])...)
 		for d.chance(30) { // another one, while the cluster is still dealing with that
 			next := g.draw(at, true)
 			if node := faults[len(faults)-1].Params[paramNode]; strings.HasPrefix(node, "worker-") && strings.HasPrefix(next.Params[paramNode], "worker-") {
@@ -53,6 +54,17 @@ func drawFaults(d dice, s *Scenario, settings *config.Settings) (faults []Fault)
 	}
 	slices.SortStableFunc(faults, func(a, b Fault) int { return cmp.Compare(a.At, b.At) })
 	return faults
+}
+
+// retire sometimes has an operator decommission workers that a fault has just struck.
+func (g faultDrawer) retire(sick Fault) []Fault {
+	node := sick.Params[paramNode]
+	if !slices.Contains(g.kinds, "decommission") || !slices.Contains([]string{"crash", "power-off", "partition", "pause"}, sick.Kind) ||
+		!strings.HasPrefix(node, "worker-") && !strings.HasPrefix(node, "rack-") || g.chance(40) {
+		return nil
+	}
+	sick.Kind, sick.Params, sick.After = "decommission", with(g.params("decommission"), paramNode, node), sick.After+g.span(0, g.settings.StaleAfter)
+	return []Fault{sick}
 }
 
 // moments are the probes and the calls at which the cluster is in the middle of something, in any run.

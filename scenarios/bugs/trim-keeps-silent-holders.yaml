@@ -1,11 +1,11 @@
-description: A block's holders are given up, come back for a moment, and then lose their disks.
-cluster: {racks: 2, workers-per-rack: 2}
-settings: {dfs.blocksize: 1KiB, dfs.replication: 2, dfs.namenode.dead.datanode.interval: 20s}
+description: A holder goes silent with its disk gone, just before the others' replicas become excess.
+cluster: {racks: 1, workers-per-rack: 3}
+settings: {dfs.blocksize: 1KiB}
 workload:
   - files:
       ops:
-        - setup 1 write f 40KiB
+        - setup 1 write f 8KiB
+        - 2s 1 setrep f 1
 faults:
-  - {at: 1s, crash: rack-1, for: 40s}
-  - {at: 43s, wipe: rack-1, for: 1m}
+  - {at: 1s, wipe: worker-1, for: 1m}
 expect: {blocks-lost: 0}
