@@ -50,11 +50,7 @@ func (b *bench) contenders(job string) []contender {
 }
 
 func (b *bench) jobs() error {
-	if fmt.Printf("\nLocal mode, %d MiB, median of %d\n", b.mib, b.runs); b.peer == "" {
-		fmt.Println("  (Spark is left out, since HOWDAH_PEER is not set)")
-	} else if _, _, err := timed(b.peer, "install"); err != nil {
-		return err
-	}
+	fmt.Printf("\nLocal mode, %d MiB, median of %d\n", b.mib, b.runs)
 	for _, job := range []struct{ name, input string }{{"wordcount", "words"}, {"sort", "records"}} {
 		in := b.path("input")
 		if err := b.makeInput(in, job.input); err != nil {

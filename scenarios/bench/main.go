@@ -24,10 +24,10 @@ type bench struct {
 func main() {
 	var b bench
 	flag.StringVar(&b.howdah, "howdah", "bin/howdah", "the `program` to time")
-	flag.StringVar(&b.peer, "peer", os.Getenv("HOWDAH_PEER"), "the `script` that runs Spark (default $HOWDAH_PEER); docs/performance.md says what it must do")
-	flag.IntVar(&b.mib, "mib", 1024, "the size of each job's input")
+	flag.StringVar(&b.peer, "peer", os.Getenv("HOWDAH_PEER"), "the `script` that runs Spark and Hadoop (default $HOWDAH_PEER); docs/performance.md says what it must do")
+	flag.IntVar(&b.mib, "mib", 1024, "the size of each job's input, and of the large files")
 	flag.IntVar(&b.runs, "runs", 3, "how often each is run; the median counts")
-	only := flag.String("only", "", "run one part: jobs, failover or sim")
+	only := flag.String("only", "", "run one part: jobs, fs, failover or sim")
 	flag.Parse()
 	log.SetFlags(0)
 	if err := b.run(*only); err != nil {
@@ -40,11 +40,16 @@ func (b *bench) run(only string) (err error) {
 		return err
 	}
 	defer func() { _ = os.RemoveAll(b.dir) }() // it holds nothing of value
-	names, parts := []string{"jobs", "failover", "sim"}, []func() error{b.jobs, b.failover, b.simulator}
+	names, parts := []string{"jobs", "fs", "failover", "sim"}, []func() error{b.jobs, b.fileSystem, b.failover, b.simulator}
 	if only != "" && !slices.Contains(names, only) || b.runs < 1 || b.mib < 1 {
 		return fmt.Errorf("-only is one of %v, and -runs and -mib are at least 1", names)
 	}
 	fmt.Printf("%d cores, %s/%s\n", runtime.GOMAXPROCS(0), runtime.GOOS, runtime.GOARCH)
+	if b.peer == "" {
+		fmt.Println("Spark and Hadoop are left out, since HOWDAH_PEER is not set")
+	} else if _, _, err := timed(b.peer, "install"); err != nil {
+		return err
+	}
 	for i, part := range parts {
 		if only == "" || only == names[i] {
 			if err := part(); err != nil {

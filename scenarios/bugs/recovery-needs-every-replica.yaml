@@ -1,6 +1,7 @@
 description: A writer dies, and so for good does one node of its pipeline.
 cluster: {racks: 1, workers-per-rack: 4}
 settings: {dfs.namenode.lease-hard-limit-sec: 30s}
+duration: 10s
 heal: enough
 workload:
   - files:
