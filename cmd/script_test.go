@@ -29,6 +29,7 @@ func TestScripts(t *testing.T) {
 		Setup: func(e *testscript.Env) error {
 			e.Setenv("GORACE", os.Getenv("GORACE"))
 			e.Defer(func() { stop(filepath.Join(e.WorkDir, "c")) })
+			e.Defer(func() { stop(filepath.Join(e.WorkDir, "other")) })
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){

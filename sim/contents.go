@@ -48,7 +48,7 @@ func (c *contents) write(p piece) {
 	}
 	old := *c
 	if p.offset >= old.size() {
-		*c = append(old, p)
+		*c = append(*c, p)
 		return
 	}
 	first, end := old.overlap(p.offset, p.end())

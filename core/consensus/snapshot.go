@@ -48,11 +48,12 @@ func (n *Node) freeze() *SnapshotHead {
 }
 
 func encodeSnapshot(head []byte, records [][]byte) []byte {
-	size := 0
+	size := len(preamble(snapshotMagic)) + recordHeader + len(head)
 	for _, record := range records {
 		size += recordHeader + len(record)
 	}
-	file := slices.Grow(appendRecord(preamble(snapshotMagic), 0, head), size)
+	// Unlike slices.Grow, make lets other goroutines run while it clears a large array.
+	file := appendRecord(append(make([]byte, 0, size), preamble(snapshotMagic)...), 0, head)
 	for _, record := range records {
 		file = appendRecord(file, 0, record)
 	}
@@ -128,7 +129,13 @@ func (n *Node) compact(taken *takenSnapshot) error {
 	n.snapshots.taking, n.snapshots.storing = false, false
 	n.snapshots.stored.Notify()
 	n.maybeSnapshot()
-	return n.env.Disk.Remove(snapshotFile(obsolete))
+	n.discardSnapshot(obsolete)
+	return nil
+}
+
+// discardSnapshot has another task remove a snapshot, since that takes a while if it is large.
+func (n *Node) discardSnapshot(index uint64) {
+	n.spawn("raft-discard", func() error { return n.env.Disk.Remove(snapshotFile(index)) })
 }
 
 // install replaces the log and the state with the leader's snapshot. Raft applies nothing meanwhile.
@@ -149,7 +156,8 @@ func (n *Node) install(m *raftpb.Message) error {
 		return err
 	}
 	n.route(m.GetResponses()...)
-	return n.env.Disk.Remove(snapshotFile(obsolete))
+	n.discardSnapshot(obsolete)
+	return nil
 }
 
 func snapshotTo(service string) rpc.Conversation[*Envelope] {

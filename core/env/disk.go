@@ -58,6 +58,9 @@ func ReadFile(disk Disk, name string) ([]byte, error) {
 	return contents.Bytes(), errors.Join(err, file.Close())
 }
 
+// syncedAtOnce bounds what the syncs of other files may have to wait behind.
+const syncedAtOnce = 8 * MiB
+
 // ReplaceFile durably gives a file new contents. After a crash or an error the file holds the old
 // contents or the new, and name+".tmp" may be left for the next call to remove. Blocks.
 func ReplaceFile(disk Disk, name string, contents []byte) error {
@@ -69,8 +72,10 @@ func ReplaceFile(disk Disk, name string, contents []byte) error {
 	if err != nil {
 		return err
 	}
-	if _, err = file.WriteAt(contents, 0); err == nil {
-		err = file.Sync()
+	for at := 0; err == nil && (at == 0 || at < len(contents)); at += syncedAtOnce {
+		if _, err = file.WriteAt(contents[at:min(at+syncedAtOnce, len(contents))], int64(at)); err == nil {
+			err = file.Sync()
+		}
 	}
 	if err = errors.Join(err, file.Close()); err != nil {
 		return err

@@ -70,12 +70,12 @@ func Example() {
 	defer c.Close()
 	events, err := c.OpenFile("/events", os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o644)
 	if err != nil {
-		log.Fatal(err)
+		log.Panic(err)
 	}
 	defer events.Close()
 	fmt.Fprint(events, "started")
 	if err := events.Sync(); err != nil {
-		log.Fatal(err)
+		log.Panic(err)
 	}
 	text, err := iofs.ReadFile(c.DirFS("/"), "events")
 	fmt.Println(string(text), err)

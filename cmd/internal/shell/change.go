@@ -52,8 +52,9 @@ func (s *shell) touchz(operands []string) {
 }
 
 func (s *shell) touch(operands []string) {
-	when, err := time.Now(), error(nil)
+	when := time.Now()
 	if s.has("-t") {
+		var err error
 		if when, err = time.ParseInLocation("20060102:150405", s.flags["-t"], time.Local); err != nil {
 			s.misuse("Unable to parse the specified timestamp %s. The expected format is yyyyMMdd:HHmmss", s.flags["-t"])
 		}
@@ -98,19 +99,19 @@ func (s *shell) setrep(operands []string) {
 		s.misuse("Illegal replication, a positive integer expected")
 	}
 	var awaited []match
-	s.walk(operands[1:], true, func(m match) error {
+	s.walk(operands[1:], visitor{deep: true, change: func(m match) error {
 		if m.IsDir() {
 			return nil
 		}
-		err := m.system.Change(m.Path, fs.Change{Replication: replication})
-		if err == nil {
-			s.printf("Replication %d set: %s\n", replication, m.shown())
+		return m.system.Change(m.Path, fs.Change{Replication: replication})
+	}, report: func(m match) {
+		if m.IsDir() {
+			return
 		}
-		if err == nil && s.has("-w") && m.system != s.Local {
+		if s.printf("Replication %d set: %s\n", replication, m.shown()); s.has("-w") && m.system != s.Local {
 			awaited = append(awaited, m)
 		}
-		return err
-	})
+	}})
 	for _, m := range awaited {
 		if !s.stopped {
 			s.printf("Waiting for %s ...", m.shown())

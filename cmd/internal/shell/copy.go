@@ -18,7 +18,7 @@ import (
 )
 
 // Files that are copied at a time.
-const usualThreads, maxThreads = 16, 256
+const usualThreads, maxThreads = 32, 256
 
 func (s *shell) createOptions() fs.CreateOptions {
 	options := fs.CreateOptions{Overwrite: s.has("-f"), Staged: !s.has("-d")}

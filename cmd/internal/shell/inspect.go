@@ -90,14 +90,13 @@ func (s *shell) find(operands []string) {
 	if !s.check(err) {
 		return
 	}
-	s.walk(orHome(operands[:paths]), true, func(m match) error {
+	s.walk(orHome(operands[:paths]), visitor{deep: true, report: func(m match) {
 		for _, passes := range tests {
 			if !passes(m) {
 				break
 			}
 		}
-		return nil
-	})
+	}})
 }
 
 // parseExpression returns the tests of -find, in order. Printing is a test that passes.

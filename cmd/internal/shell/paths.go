@@ -47,22 +47,43 @@ func (s *shell) eachOr(operands []string, missing func(location) error, do func(
 	}
 }
 
-// walk is each that goes on into directories, if deep.
-func (s *shell) walk(operands []string, deep bool, do func(match) error) {
-	var visit func(match) error
-	visit = func(m match) error {
-		if !s.check(do(m)) && s.stopped || !deep || !m.IsDir() {
-			return nil
-		}
-		children, err := m.children()
-		for _, child := range children {
-			if !s.stopped {
-				s.check(visit(child))
-			}
-		}
-		return err
+// siblingsAtOnce is how many entries of a directory are changed at a time.
+const siblingsAtOnce = 32
+
+// visitor goes through trees. Its change, if it has one, runs for several siblings at a time. Its
+// report, if it has one, then hears in order of each that went well.
+type visitor struct {
+	deep   bool
+	change func(match) error
+	report func(match)
+}
+
+func (s *shell) walk(operands []string, v visitor) {
+	for _, operand := range operands {
+		s.visit(s.matching(operand, s.usual, nil), v)
 	}
-	s.each(operands, visit)
+}
+
+func (s *shell) visit(siblings []match, v visitor) {
+	failures := make([]error, len(siblings))
+	if v.change != nil && !s.check(s.Env.Parallel("change", len(siblings), siblingsAtOnce, func(i int) error {
+		if failures[i] = v.change(siblings[i]); fs.Fatal(failures[i]) {
+			return failures[i]
+		}
+		return nil
+	})) {
+		return
+	}
+	for i, m := range siblings {
+		if s.check(failures[i]) && v.report != nil && !s.stopped {
+			v.report(m)
+		}
+		if v.deep && m.IsDir() && !s.stopped {
+			children, err := m.children()
+			s.check(err)
+			s.visit(children, v)
+		}
+	}
 }
 
 func orHome(operands []string) []string {

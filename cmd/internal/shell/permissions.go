@@ -68,7 +68,7 @@ func (s *shell) chmod(operands []string) {
 	if _, ok := applyMode(operands[0], fs.Info{}); !ok {
 		s.misuse("chmod : mode '%s' does not match the expected pattern", operands[0])
 	}
-	s.walk(operands[1:], s.has("-R"), func(m match) error {
+	s.walk(operands[1:], visitor{deep: s.has("-R"), change: func(m match) error {
 		bits, _ := applyMode(operands[0], m.Info)
 		mode := iofs.FileMode(bits).Perm()
 		if bits&stickyBit != 0 {
@@ -78,7 +78,7 @@ func (s *shell) chmod(operands []string) {
 			return nil
 		}
 		return m.change("permissions", fs.Change{Mode: &mode})
-	})
+	}})
 }
 
 func (s *shell) chgrp(operands []string) {
@@ -91,7 +91,7 @@ func (s *shell) chown(operands []string) {
 		s.misuse("'%s' does not match expected pattern for [owner][:group]", operands[0])
 		return
 	}
-	s.walk(operands[1:], s.has("-R"), func(m match) error {
+	s.walk(operands[1:], visitor{deep: s.has("-R"), change: func(m match) error {
 		var change fs.Change
 		if names[1] != m.Owner {
 			change.Owner = names[1]
@@ -103,7 +103,7 @@ func (s *shell) chown(operands []string) {
 			return nil
 		}
 		return m.change("ownership", change)
-	})
+	}})
 }
 
 func (m match) change(what string, change fs.Change) error {

@@ -107,6 +107,33 @@ func BenchmarkLarge(b *testing.B) {
 	}
 	fmt.Printf("live heap of a master's whole process: %.0f bytes a file\n", float64(large.heap())/float64(*files))
 	large.restart("restart of every master at once", func(n cluster.NodeStatus) bool { return slices.Contains(n.Roles, hdfs.NameNode) })
+	large.beside("a checkpoint", func(c *connect.Client) error {
+		_, err := consensus.Checkpoint.Call(c.HDFS.NameNode(), &rpc.Empty{})
+		return err
+	})
+	large.beside("deleting every file, and the minute after", func(c *connect.Client) error {
+		return errors.Join(c.HDFS.RemoveAll("/warehouse"), c.Env.Sleep(time.Minute))
+	})
+}
+
+// beside times another caller's changes while something heavy goes on.
+func (r rig) beside(what string, heavy func(*connect.Client) error) {
+	r.use(func(c *connect.Client) (err error) {
+		var waits []time.Duration
+		over := false
+		c.Env.Spawn("heavy", func() { err, over = heavy(c), true })
+		for !over {
+			began := time.Now()
+			if err := c.HDFS.MkdirAll("/light"); err != nil {
+				return err
+			}
+			waits = append(waits, time.Since(began))
+			r.must(c.Env.Sleep(10 * time.Millisecond))
+		}
+		slices.Sort(waits)
+		fmt.Printf("a mkdir beside %s: median %v, longest %v\n", what, waits[len(waits)/2].Round(time.Microsecond), waits[len(waits)-1].Round(time.Millisecond))
+		return err
+	})
 }
 
 func pathOf(i int) string {
