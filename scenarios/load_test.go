@@ -45,7 +45,7 @@ func TestAWrongScenarioGetsOneLineWithItsPlace(t *testing.T) {
 		"workload:\n  - sort\n  - wordcont":     "f.yaml:3: wordcont: no such workload; did you mean wordcount?",
 		"workload:\n - sort:\n     reducers: 0": `f.yaml:3: reducers: "0" is not a whole number from 1 to 10000`,
 		"workload:\n - sort: {input: gone.txt}": "f.yaml:2: input: open ",
-		"workload:\n - files:\n     ops:\n      - 1s 1 read f\n      - 1s 1 eat f": `f.yaml:5: "1s 1 eat f": the verb is not one of`,
+		"workload:\n - files:\n     ops:\n      - 1s 1 read f\n      - 1s 1 eat f": `f.yaml:5: "1s 1 eat f": it is not one of`,
 		start + "  - {at: 1s, crsh: worker-1}":                                     "f.yaml:4: crsh: no such fault or field; did you mean crash?",
 		start + "  - {at: 1s, crash: worker-10}":                                   "f.yaml:4: node: worker-10: there are only 9 workers",
 		start + "  - {at: 20, crash: worker-1}":                                    `f.yaml:4: at: "20" is not a duration`,

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/howdah/howdah/checker"
+	"github.com/howdah/howdah/core/env"
 	"github.com/howdah/howdah/core/fs"
 	"github.com/howdah/howdah/real"
 	"github.com/howdah/howdah/scenarios"
@@ -154,16 +155,25 @@ func TestEveryKindOfFaultTakesEffectAndIsSurvived(t *testing.T) {
 	for _, kind := range fault.Builtin() {
 		t.Run(kind.Name, func(t *testing.T) {
 			t.Parallel()
+			worker, master, second, failed := "worker-1", "namenode-leader", "6s", "0"
+			switch kind.Name {
+			case "decommission":
+				master = "worker-2"
+			case "remove-master":
+				worker, master, second = "master-1", "master-1", "28s" // a run harms only one master
+			case "safe-mode":
+				failed = "1..30"
+			}
 			simtest.Seeds(t, parse(t, fmt.Sprintf(`
 cluster: {racks: 2, workers-per-rack: 2}
 settings: {dfs.blocksize: 2KiB, dfs.datanode.scan.period.hours: 1m, dfs.namenode.lease-hard-limit-sec: 1m}
 workload:
   - files: {preload: 6, size: 8KiB, over: 30s}
 faults:
-  - {at: 5s, %[1]s: {node: worker-1%[2]s}, for: 20s}
-  - {at: 6s, %[1]s: {node: namenode-leader%[2]s}, for: 20s}
-expect: {blocks-lost: 0, operations-failed: 0}
-`, kind.Name, params[kind.Name])), none, 1)
+  - {at: 5s, %[1]s: {node: %[3]s%[2]s}, for: 20s}
+  - {at: %[6]s, %[1]s: {node: %[4]s%[2]s}, for: 20s}
+expect: {blocks-lost: 0, operations-failed: %[5]s}
+`, kind.Name, params[kind.Name], worker, master, failed, second)), none, 1)
 		})
 	}
 }
@@ -232,4 +242,25 @@ func TestALossIsExcusedOnlyByTheLedgerAndIsReported(t *testing.T) {
 	if r.Metrics["blocks-lost"] != 1 {
 		t.Error(report.Story(r))
 	}
+}
+
+func TestASyncThatHasLostANodeLeavesItsBlockFullyReplicated(t *testing.T) {
+	x := tampering(func(c *workload.Client) error {
+		w, err := c.Cluster.HDFS.CreateWriter("/log", fs.CreateOptions{})
+		if err != nil {
+			return err
+		}
+		write := func() error {
+			return errors.Join(w.WritePayload(env.Extent(1, 700)), w.Sync(), c.Sleep(30*time.Second))
+		}
+		if err := errors.Join(write(), write()); err != nil {
+			return err
+		}
+		blocks, err := c.Cluster.HDFS.Blocks("/log")
+		if len(blocks) != 1 || blocks[0].Growing || blocks[0].Block.Length != 1400 || blocks[0].Good != 3 {
+			t.Errorf("the idle writer's blocks are %v", blocks)
+		}
+		return errors.Join(err, write(), w.Close())
+	})
+	simtest.Seeds(t, parse(t, "cluster: {racks: 1, workers-per-rack: 5}\nworkload: tamper\nfaults: [{when: hdfs.packet-received, after: 5s, crash: here}]"), x, 5)
 }

@@ -60,6 +60,8 @@ var (
 	UpdatePipeline = consensus.NewMethod[WriterRequest, rpc.Empty]("UpdatePipeline", clients)
 	// Flushed says that some of the last block has been promised to readers.
 	Flushed = consensus.NewMethod[WriterRequest, rpc.Empty]("Flushed", clients)
+	// Secure finishes the last block, if it is named, and waits until the finished ones are as safe as after a close.
+	Secure = consensus.NewMethod[WriterRequest, rpc.Empty]("Secure", clients)
 	// Release gives up a lease, so that the NameNode closes the file.
 	Release = consensus.NewMethod[WriterRequest, rpc.Empty]("Release", clients)
 	// Complete finishes the last block, if there is one, and closes the file.

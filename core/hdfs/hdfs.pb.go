@@ -254,7 +254,9 @@ type LocatedBlock struct {
 	Good    uint32 `protobuf:"varint,5,opt,name=good,proto3" json:"good,omitempty"`
 	Corrupt uint32 `protobuf:"varint,6,opt,name=corrupt,proto3" json:"corrupt,omitempty"`
 	// Its writer has flushed past its length. The hosts know how far.
-	Growing       bool `protobuf:"varint,7,opt,name=growing,proto3" json:"growing,omitempty"`
+	Growing bool `protobuf:"varint,7,opt,name=growing,proto3" json:"growing,omitempty"`
+	// For a writer: the pipeline has fewer nodes than a close needs.
+	Thin          bool `protobuf:"varint,8,opt,name=thin,proto3" json:"thin,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -334,6 +336,13 @@ func (x *LocatedBlock) GetCorrupt() uint32 {
 func (x *LocatedBlock) GetGrowing() bool {
 	if x != nil {
 		return x.Growing
+	}
+	return false
+}
+
+func (x *LocatedBlock) GetThin() bool {
+	if x != nil {
+		return x.Thin
 	}
 	return false
 }
@@ -2952,7 +2961,7 @@ const file_hdfs_hdfs_proto_rawDesc = "" +
 	"\x04Host\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x18\n" +
 	"\aaddress\x18\x02 \x01(\tR\aaddress\x12\x12\n" +
-	"\x04rack\x18\x03 \x01(\tR\x04rack\"\xd7\x01\n" +
+	"\x04rack\x18\x03 \x01(\tR\x04rack\"\xeb\x01\n" +
 	"\fLocatedBlock\x12(\n" +
 	"\x05block\x18\x01 \x01(\v2\x12.howdah.hdfs.BlockR\x05block\x12\x16\n" +
 	"\x06offset\x18\x02 \x01(\x03R\x06offset\x12'\n" +
@@ -2960,7 +2969,8 @@ const file_hdfs_hdfs_proto_rawDesc = "" +
 	"\x05token\x18\x04 \x01(\fR\x05token\x12\x12\n" +
 	"\x04good\x18\x05 \x01(\rR\x04good\x12\x18\n" +
 	"\acorrupt\x18\x06 \x01(\rR\acorrupt\x12\x18\n" +
-	"\agrowing\x18\a \x01(\bR\agrowing\"\xe9\x02\n" +
+	"\agrowing\x18\a \x01(\bR\agrowing\x12\x12\n" +
+	"\x04thin\x18\b \x01(\bR\x04thin\"\xe9\x02\n" +
 	"\n" +
 	"FileStatus\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x04R\x02id\x12\x12\n" +

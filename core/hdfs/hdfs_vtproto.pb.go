@@ -68,6 +68,7 @@ func (m *LocatedBlock) CloneVT() *LocatedBlock {
 	r.Good = m.Good
 	r.Corrupt = m.Corrupt
 	r.Growing = m.Growing
+	r.Thin = m.Thin
 	if rhs := m.Hosts; rhs != nil {
 		tmpContainer := make([]*Host, len(rhs))
 		for k, v := range rhs {
@@ -1106,6 +1107,16 @@ func (m *LocatedBlock) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	if m.unknownFields != nil {
 		i -= len(m.unknownFields)
 		copy(dAtA[i:], m.unknownFields)
+	}
+	if m.Thin {
+		i--
+		if m.Thin {
+			dAtA[i] = 1
+		} else {
+			dAtA[i] = 0
+		}
+		i--
+		dAtA[i] = 0x40
 	}
 	if m.Growing {
 		i--
@@ -3609,6 +3620,9 @@ func (m *LocatedBlock) SizeVT() (n int) {
 	if m.Growing {
 		n += 2
 	}
+	if m.Thin {
+		n += 2
+	}
 	n += len(m.unknownFields)
 	return n
 }
@@ -5010,6 +5024,26 @@ func (m *LocatedBlock) UnmarshalVT(dAtA []byte) error {
 				}
 			}
 			m.Growing = bool(v != 0)
+		case 8:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Thin", wireType)
+			}
+			var v int
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return protohelpers.ErrIntOverflow
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				v |= int(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+			m.Thin = bool(v != 0)
 		default:
 			iNdEx = preIndex
 			skippy, err := protohelpers.Skip(dAtA[iNdEx:])

@@ -54,6 +54,7 @@ const (
 	ReadFailedOver    = "hdfs.read-failed-over"
 	BlockReopened     = "hdfs.block-reopened"
 	Flushed           = "hdfs.flushed"
+	FlushSecured      = "hdfs.flush-secured"
 	TailRescued       = "hdfs.tail-rescued"
 	GrowingRead       = "hdfs.growing-read"
 	ReadHedged        = "hdfs.read-hedged"
@@ -106,7 +107,7 @@ func All() []string {
 		SafeModeRead, DataNodeDead, CopyOrdered, CopyFailed, ExcessTrimmed, TrimDeferred, TrimRefused, BadReplicaDeleted, OldOrdersRefused,
 		CloseAwaitsCopy, LeaseExpired, BlockSealed, BlockAdded, BlockAbandoned, PacketReceived, PipelineResumed, NodeEjected,
 		ResumeTooShort, WriterInterrupted, OldStampRefused, ReplicaSynced, ReplicaFinalized, ReplicaCorrupt, SyncFailed,
-		WriteFailed, DiskFailed, FileClosed, ReadFailedOver, BlockReopened, Flushed, TailRescued, GrowingRead, ReadHedged,
+		WriteFailed, DiskFailed, FileClosed, ReadFailedOver, BlockReopened, Flushed, FlushSecured, TailRescued, GrowingRead, ReadHedged,
 		LocalRead, LeasePreempted, RecoveryWaits, AppendUndone, BlockCut, TreeReaped, ReportSplit, SegmentSynced,
 		SegmentCompacted, DiskRejoined, BlockMoved, Decommissioned, TrashEmptied, RareFullReport, RareFarthestFirst, RareAwaitAcks,
 		JobTrackerElected, TrackerExpired, TrackerRestarted, ContainerStarted, ContainerAdopted, ContainerKilled,

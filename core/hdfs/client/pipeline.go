@@ -20,7 +20,7 @@ type pipeline struct {
 
 	fresh       bool // the block has been allocated, and no DataNode knows of it
 	flushes     bool // its last packet was one that the writer waited for
-	degraded    bool // a node has been dropped
+	degraded    bool // a node has been dropped, or there were too few from the start
 	sent, acked int64
 	unacked     []hdfs.Chunks
 	onStream    int // how many of those went out on this stream
@@ -94,6 +94,7 @@ func (p *pipeline) allocate(extend bool) error {
 		return err
 	}
 	c.env.Log.Debug("begins a block", "block", block.Block.BlockID(), "path", w.path, "first", block.Hosts[0].Name, "nodes", len(block.Hosts))
+	p.degraded = block.Thin
 	if p.block, p.fresh, w.finished, w.hosts = block, block.Block.Length == 0, nil, block.Hosts; p.fresh {
 		c.env.Probe.Hit(probe.BlockAdded)
 	} else {

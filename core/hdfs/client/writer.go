@@ -36,6 +36,7 @@ type Writer struct {
 	hosts    []*hdfs.Host // of the last block
 	promised uint64       // the block that the NameNode knows to have been flushed
 	reached  demand       // by all that has been written
+	degraded bool         // a block has ended on a degraded pipeline since the last flush
 	appends  bool
 	extend   bool // the first write may go on in the file's last block
 	err      error
@@ -171,22 +172,23 @@ func (w *Writer) sendPacket(wants demand) error {
 	if w.pipeline == nil {
 		w.pipeline = &pipeline{writer: w}
 	}
-	// A writer that flushes may stay in a block for long, so it does not stay on fewer nodes than it could have.
 	p := w.pipeline
-	if p.flushes = wants != plain; p.sent+data.Len() == w.file.BlockSize || p.flushes && p.degraded {
+	if p.flushes = wants != plain; p.sent+data.Len() == w.file.BlockSize {
 		wants = last
 	}
 	if err := p.send(data, wants); err != nil {
 		return err
 	}
 	if wants == last {
+		w.degraded = w.degraded || p.degraded
 		w.pipeline, w.finished = nil, &hdfs.Block{Id: p.block.Block.Id, Stamp: p.block.Block.Stamp, Length: p.sent}
 	}
 	return nil
 }
 
 // Flush is Hadoop's hflush. It returns once every node of the pipeline has all that was written.
-// New readers then see it, and it survives any crash of processes.
+// New readers then see it, and it survives any crash of processes. As after Close, it is on at
+// least two nodes unless the file or the cluster has only one.
 func (w *Writer) Flush() error { return w.flush(flush) }
 
 // Sync is Hadoop's hsync: a Flush that also survives a loss of power.
@@ -197,6 +199,9 @@ func (w *Writer) flush(wants demand) error {
 		return w.err
 	}
 	c, err := w.client, w.sendPacket(wants)
+	if err == nil && w.pipeline != nil && w.pipeline.degraded { // the writer may stay in a block for long, and only a finished one is repaired
+		err = w.sendPacket(last)
+	}
 	block := w.finished
 	if err == nil && w.pipeline != nil {
 		block = w.pipeline.block.Block
@@ -204,6 +209,10 @@ func (w *Writer) flush(wants demand) error {
 	if err == nil && block.Id != w.promised {
 		_, err = hdfs.Flushed.Call(c.nameNode, &hdfs.WriterRequest{File: w.file.Id, Last: block})
 		w.promised = block.Id
+	}
+	if err == nil && w.degraded {
+		_, err = hdfs.Secure.Call(c.nameNode, &hdfs.WriterRequest{File: w.file.Id, Last: w.finished})
+		w.degraded = false
 	}
 	if w.reached, w.err = wants, fs.Error("flush", w.name, err); err == nil {
 		c.env.Probe.Hit(probe.Flushed)

@@ -1,6 +1,7 @@
 package namenode
 
 import (
+	"math"
 	"slices"
 
 	"github.com/howdah/howdah/core/consensus"
@@ -30,18 +31,29 @@ func (n *NameNode) serveWriters() {
 			}
 		}
 		r.Near, r.Avoid = nil, nil
-		return addBlock(call, r)
+		located, err := addBlock(call, r)
+		if file, _ := n.ns.Inode(hdfs.InodeID(r.File)); err == nil {
+			located.Thin = len(located.Hosts) < n.durable(file)
+		}
+		return located, err
 	})))
 	hdfs.AbandonBlock.Handle(g, renewing(n, consensus.Define(g, "AbandonBlock", writing(n, silent(n.ns.AbandonBlock)))))
 	hdfs.NewStamp.Handle(g, renewing(n, n.withToken(consensus.Define(g, "NewStamp", writing(n, n.ns.NewStamp)))))
 	hdfs.UpdatePipeline.Handle(g, renewing(n, consensus.Define(g, "UpdatePipeline", writing(n, silent(n.ns.UpdatePipeline)))))
 	hdfs.Flushed.Handle(g, renewing(n, consensus.Define(g, "Flushed", writing(n, silent(n.ns.Flushed)))))
+	hdfs.Secure.Handle(g, renewing(n, func(call *consensus.Call, r *hdfs.WriterRequest) (*rpc.Empty, error) {
+		if err := call.Barrier(); err != nil {
+			return nil, err
+		}
+		n.env.Probe.Hit(probe.FlushSecured)
+		return &rpc.Empty{}, n.awaitDurable(call, r, math.MaxInt)
+	}))
 	hdfs.Release.Handle(g, consensus.Define(g, "Release", writing(n, silent(func(c consensus.Context, r *hdfs.WriterRequest) error {
 		defer n.leases.revoked.Notify()
 		return n.ns.Revoke(c, &namespace.Lease{File: r.File, Writer: c.Client})
 	}))))
 	hdfs.Complete.Handle(g, renewing(n, func(call *consensus.Call, r *hdfs.WriterRequest) (*rpc.Empty, error) {
-		if err := n.awaitDurable(call, r); err != nil {
+		if err := n.awaitDurable(call, r, durableReplicas); err != nil {
 			return nil, err
 		}
 		return complete(call, r)
@@ -87,13 +99,19 @@ func (n *NameNode) withToken(handle blockHandler) blockHandler {
 	}
 }
 
-// awaitDurable holds up the close of a file while a block that was written to too few nodes is copied.
-func (n *NameNode) awaitDurable(call *consensus.Call, r *hdfs.WriterRequest) error {
+// durable returns how many replicas each of a file's blocks needs for it to be closed.
+func (n *NameNode) durable(file namespace.Inode) int {
+	return min(int(file.Replication), n.ns.InService(), durableReplicas)
+}
+
+// awaitDurable holds up a writer while a block that was written to too few nodes is copied. First it
+// finishes the request's block, so that it can be copied, unless that is on enough nodes.
+func (n *NameNode) awaitDurable(call *consensus.Call, r *hdfs.WriterRequest, enough int) error {
 	file, last, err := n.ns.Leased(call.Client, hdfs.InodeID(r.File))
-	if err != nil || min(int(file.Replication), n.ns.InService()) < durableReplicas {
+	if err != nil || n.durable(file) < durableReplicas {
 		return nil
 	}
-	if last.Building != nil && len(last.Building.Pipeline) < durableReplicas && last.ID == r.Last.BlockID() {
+	if last.Building != nil && len(last.Building.Pipeline) < enough && last.ID == r.Last.BlockID() {
 		if _, err := n.commit.finishBlock(call.Own(), r); err != nil && status.Of(err) != status.LeaseLost {
 			return err
 		}
