@@ -25,6 +25,8 @@ func Lines(name string, file []byte) (_ []string, err error) {
 		r, err = gzip.NewReader(r)
 	case suffix == ".bz2":
 		r = bzip2.NewReader(r)
+	case slices.Contains([]string{".deflate", ".zst", ".snappy", ".lz4"}, suffix):
+		err = fmt.Errorf("the check of a job's output reads .gz and .bz2 files, but not %s", suffix)
 	}
 	if err == nil {
 		file, err = io.ReadAll(r)

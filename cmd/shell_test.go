@@ -46,7 +46,7 @@ func shellInputs(t *testing.T) string {
 	var zipped bytes.Buffer
 	zipper, dir := gzip.NewWriter(&zipped), t.TempDir()
 	_, err := zipper.Write([]byte("unzipped\n"))
-	err = errors.Join(err, zipper.Close(), os.MkdirAll(filepath.Join(dir, "tree/deep"), 0o777))
+	err = errors.Join(err, zipper.Close(), os.MkdirAll(filepath.Join(dir, "tree/deep"), 0o777), os.CopyFS(filepath.Join(dir, "formats"), os.DirFS("testdata/formats")))
 	for name, contents := range map[string][]byte{
 		"one": []byte("1\n"), "two": []byte("22\n"), "empty": nil, "tree/x": []byte("x\n"), "tree/.y": []byte("y\n"), "tree/deep/z": []byte("z\n"),
 		"big": env.Extent(1, 5000).Bytes(), "zipped": zipped.Bytes(),

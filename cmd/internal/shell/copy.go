@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"hash/crc32"
 	"io"
+	"os"
 	"path"
 	"slices"
 	"strconv"
@@ -37,7 +38,15 @@ func (s *shell) put(operands []string) {
 }
 
 func (s *shell) moveFromLocal(operands []string) {
-	s.copy(operands, s.Local, s.usual, func(t fs.Transfer) error { return t.From.Remove(t.Source.Path) })
+	s.copy(operands, s.Local, s.usual, func(t fs.Transfer) error {
+		for dir := t.Source.Path; !s.sources[dir] && dir != path.Dir(dir); {
+			dir = path.Dir(dir)
+			if info, err := os.Lstat(dir); err != nil || info.Mode()&os.ModeSymlink != 0 {
+				return err // a link is removed, but not what it leads to
+			}
+		}
+		return t.From.Remove(t.Source.Path)
+	})
 }
 
 func (s *shell) cp(operands []string) { s.copy(operands, s.usual, s.usual, nil) }
@@ -63,6 +72,7 @@ func (s *shell) copy(operands []string, from, to fs.FileSystem, copied func(fs.T
 			return
 		}
 	}
+	s.sources = map[string]bool{}
 	var bar *progress.Bar
 	c.Progress = func(done, total int64) {
 		if bar == nil {
@@ -73,6 +83,7 @@ func (s *shell) copy(operands []string, from, to fs.FileSystem, copied func(fs.T
 		}
 	}
 	s.transfer(operands, from, to, func(source match, target location) error {
+		s.sources[source.Path], s.sources[path.Clean(source.Path)] = true, true
 		c.Add(fs.Transfer{From: source.system, To: target.system, Source: source.Info, Target: target.path})
 		return nil
 	})

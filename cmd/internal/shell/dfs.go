@@ -37,7 +37,7 @@ func dfs() Tool {
 			{"-stat", "", "[<format>] <path> ...", 1, many, "Print %a %A %b %F %g %n %o %r %u %x %X %y or %Y of files", (*shell).stat},
 			{"-tail", "-f -s=MILLISECONDS", "<file>", 1, 1, "Print the last 1024 bytes; -f goes on as the file grows", (*shell).tail},
 			{"-test", "-d -e -f -s -w -r -z", "<path>", 1, 1, "Exit with 0 if it is a directory, exists, is a file, has bytes, can be written or read, or is empty", (*shell).test},
-			{"-text", "-ignoreCrc", "<src> ...", 1, many, "Print files, decompressing gzip, bzip2, deflate and zstd", (*shell).text},
+			{"-text", "-ignoreCrc", "<src> ...", 1, many, "Print files, decoding compressed ones, SequenceFiles and Avro", (*shell).text},
 			{"-touch", "-a -m -t=yyyyMMdd:HHmmss -c", "<path> ...", 1, many, "Set times, and unless -c make what is missing", (*shell).touch},
 			{"-touchz", "", "<path> ...", 1, many, "Make empty files", (*shell).touchz},
 			{"-truncate", "-w", "<length> <path> ...", 2, many, "Shorten files", (*shell).truncate},

@@ -1,20 +1,11 @@
 package shell
 
 import (
-	"bufio"
-	"bytes"
 	"cmp"
-	"compress/bzip2"
 	"errors"
 	"io"
-	"path"
 	"strconv"
-	"strings"
 	"time"
-
-	"github.com/klauspost/compress/gzip"
-	"github.com/klauspost/compress/zlib"
-	"github.com/klauspost/compress/zstd"
 
 	"github.com/howdah/howdah/core/fs"
 	"github.com/howdah/howdah/core/status"
@@ -48,44 +39,6 @@ func (m match) copyTo(w io.Writer) error {
 
 func (s *shell) cat(operands []string) {
 	s.each(operands, func(m match) error { return m.copyTo(s) })
-}
-
-func (s *shell) text(operands []string) {
-	s.each(operands, func(m match) error {
-		return m.read(func(file fs.Reader) error {
-			text, err := decompress(m.Path, bufio.NewReaderSize(file, bufferBytes))
-			if err == nil {
-				defer text.Close()
-				_, err = io.Copy(s, text)
-			}
-			return fs.Error("read", m.Path, err)
-		})
-	})
-}
-
-// decompress goes by the first bytes or else by the name, as Hadoop does.
-func decompress(name string, r *bufio.Reader) (io.ReadCloser, error) {
-	head, err := r.Peek(4)
-	switch suffix := strings.ToLower(path.Ext(name)); {
-	case err != nil && !errors.Is(err, io.EOF):
-		return nil, err
-	case len(head) == 0:
-	case bytes.HasPrefix(head, []byte{0x1f, 0x8b}) || suffix == ".gz":
-		return gzip.NewReader(r)
-	case string(head) == "SEQ\x06" || string(head) == "Obj\x01" || suffix == ".snappy" || suffix == ".lz4":
-		return nil, status.Unsupported.Errorf("SequenceFile, Avro, snappy and lz4 cannot be decoded; -cat prints the bytes")
-	case suffix == ".bz2":
-		return io.NopCloser(bzip2.NewReader(r)), nil
-	case suffix == ".deflate":
-		return zlib.NewReader(r)
-	case suffix == ".zst":
-		decoder, err := zstd.NewReader(r, zstd.WithDecoderConcurrency(1))
-		if err != nil {
-			return nil, err
-		}
-		return decoder.IOReadCloser(), nil
-	}
-	return io.NopCloser(r), nil
 }
 
 func (s *shell) head(operands []string) {

@@ -35,7 +35,8 @@ type shell struct {
 	name     string
 	usage    string
 	flags    map[string]string
-	usual    fs.FileSystem // of a path without a scheme
+	usual    fs.FileSystem   // of a path without a scheme
+	sources  map[string]bool // of a copy, as its operands matched them
 	in       io.Reader
 	out      *bufio.Writer
 	problems io.Writer

@@ -3,32 +3,24 @@ package input
 import (
 	"bufio"
 	"bytes"
-	"compress/bzip2"
 	"errors"
 	"io"
 	"path"
 	"strings"
 
-	"github.com/klauspost/compress/gzip"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/howdah/howdah/core/codec"
 	"github.com/howdah/howdah/core/status"
 )
 
-type codec func(io.Reader) (io.Reader, error)
-
-// codecOf goes by a file's suffix, as Hadoop does. It returns nil for a file that is not compressed.
-func codecOf(name string) (codec, error) {
-	switch suffix := strings.ToLower(path.Ext(name)); suffix {
-	case ".gz":
-		return func(r io.Reader) (io.Reader, error) { return gzip.NewReader(r) }, nil
-	case ".bz2":
-		return func(r io.Reader) (io.Reader, error) { return bzip2.NewReader(r), nil }, nil
-	case ".zst", ".snappy", ".lz4", ".deflate", ".lzo", ".xz", ".zip":
-		return nil, status.Invalid.Errorf("%s: jobs read .gz and .bz2 files, but not %s", name, suffix)
+// codecOf returns nil for a file that is not compressed.
+func codecOf(name string) (codec.Codec, error) {
+	if suffix := strings.ToLower(path.Ext(name)); suffix == ".lzo" || suffix == ".xz" || suffix == ".zip" {
+		return nil, status.Invalid.Errorf("%s: jobs read .gz, .bz2, .deflate, .zst, .snappy and .lz4 files, but not %s", name, suffix)
 	}
-	return nil, nil
+	return codec.ForFile(name), nil
 }
 
 func isUTF16(start []byte) bool {

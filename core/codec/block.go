@@ -1,0 +1,80 @@
+package codec
+
+import (
+	"encoding/binary"
+	"errors"
+	"io"
+	"slices"
+
+	"github.com/klauspost/compress/s2"
+	"github.com/pierrec/lz4/v4"
+
+	"github.com/howdah/howdah/core/status"
+)
+
+// maxPiece bounds a piece of a block, compressed or not. Hadoop's are 256 KiB by default.
+const maxPiece = 64 << 20
+
+var errFraming = status.Corrupt.Errorf("it is damaged, or not framed as Hadoop frames snappy and lz4")
+
+// blockReader reads Hadoop's framing. A block is its plain length and then some pieces, each its own
+// length and its compressed bytes.
+type blockReader struct {
+	from io.Reader
+	// decode returns a piece's plain bytes, in a buffer that has room for them.
+	decode         func(room, piece []byte) ([]byte, error)
+	left           int // of the block
+	piece          []byte
+	buffer, unread []byte
+}
+
+func decodeSnappy(room, piece []byte) ([]byte, error) {
+	if size, err := s2.DecodedLen(piece); err != nil || size > len(room) {
+		return nil, errFraming
+	}
+	return s2.Decode(room, piece)
+}
+
+func decodeLZ4(room, piece []byte) ([]byte, error) {
+	n, err := lz4.UncompressBlock(piece, room)
+	return room[:max(n, 0)], err
+}
+
+func (r *blockReader) Read(b []byte) (n int, err error) {
+	for len(r.unread) == 0 && err == nil {
+		if r.left == 0 {
+			r.left, err = r.length()
+		} else if err = r.nextPiece(); errors.Is(err, io.EOF) {
+			err = io.ErrUnexpectedEOF
+		}
+	}
+	n = copy(b, r.unread)
+	r.unread = r.unread[n:]
+	return n, err
+}
+
+func (r *blockReader) length() (int, error) {
+	var b [4]byte
+	_, err := io.ReadFull(r.from, b[:])
+	return int(binary.BigEndian.Uint32(b[:])), err
+}
+
+func (r *blockReader) nextPiece() error {
+	size, err := r.length()
+	if err != nil {
+		return err
+	} else if size > maxPiece {
+		return errFraming
+	}
+	room := min(r.left, maxPiece, 255*size) // neither format packs more into a byte
+	r.piece, r.buffer = slices.Grow(r.piece[:0], size)[:size], slices.Grow(r.buffer[:0], room)[:room]
+	if _, err := io.ReadFull(r.from, r.piece); err != nil {
+		return err
+	}
+	plain, err := r.decode(r.buffer, r.piece)
+	if err != nil || len(plain) == 0 {
+		return errFraming
+	}
+	r.unread, r.left = plain, r.left-len(plain)
+	return nil
+}
