@@ -133,6 +133,7 @@ func (m *master) ask() {
 			continue
 		}
 		ask := scheduler.Ask{Task: i, Size: scheduler.Resources{Memory: memory, Cores: 1}, Avoid: m.tasks[i].avoid}
+		ask.Urgent = m.tasks[i].failures > 0 // or a job that cannot succeed would try every task thrice before it failed
 		if i < m.maps {
 			for _, node := range m.submission.Splits[i].Near {
 				ask.Near = append(ask.Near, node.Place())

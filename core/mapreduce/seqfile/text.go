@@ -11,8 +11,8 @@ import (
 )
 
 // Text returns a key or a value as Java prints it, if its class is one of Hadoop's simple ones.
-func Text(class string, serialized []byte) (string, error) {
-	in, text := &input{from: bytes.NewReader(serialized)}, ""
+func Text(class string, serialized []byte) (text string, err error) {
+	in := &input{from: bytes.NewReader(serialized)}
 	switch name := strings.TrimSuffix(strings.TrimPrefix(class, "org.apache.hadoop.io."), "Writable"); name {
 	case "Text":
 		text = string(in.sized())

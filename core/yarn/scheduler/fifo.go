@@ -26,6 +26,8 @@ type Ask struct {
 	Near []topology.Place
 	// Avoid names nodes to use only if there are no others.
 	Avoid []string
+	// Urgent puts it before the application's other asks, wherever their input is.
+	Urgent bool
 }
 
 // Grant is an ask that was met.
@@ -35,8 +37,8 @@ type Grant struct {
 	Ask
 }
 
-// FIFO serves applications in the order in which they came. Within one, a node gets the tasks
-// whose input it holds, then those whose input is on its rack, and then any.
+// FIFO serves applications in the order in which they came. Within one, a node gets the urgent
+// tasks, then those whose input it holds, then those whose input is on its rack, and then any.
 type FIFO struct {
 	nodes []*node // by name
 	apps  []*app
@@ -51,8 +53,11 @@ type node struct {
 type app struct {
 	id      string
 	pending map[int]*Ask
-	lists   map[topology.Place][]*Ask // under a node's name, a rack, and the zero Place for all
+	lists   map[topology.Place][]*Ask // under a node's name, a rack, urgent, and the zero Place for all
 }
+
+// urgent is a key that is neither a node's nor a rack's.
+func urgent(topology.Place) topology.Place { return topology.Place{Node: "urgent", Rack: "urgent"} }
 
 func (s *FIFO) findNode(name string) (int, bool) {
 	return slices.BinarySearchFunc(s.nodes, name, func(n *node, name string) int { return cmp.Compare(n.place.Node, name) })
@@ -101,6 +106,9 @@ func (s *FIFO) Ask(id string, ask Ask) {
 	a := s.app(id)
 	a.pending[ask.Task] = &ask
 	a.lists[topology.Place{}] = append(a.lists[topology.Place{}], &ask)
+	if key := urgent(topology.Place{}); ask.Urgent {
+		a.lists[key] = append(a.lists[key], &ask)
+	}
 	for _, near := range ask.Near {
 		for _, key := range []topology.Place{{Node: near.Node}, {Rack: near.Rack}} {
 			a.lists[key] = append(a.lists[key], &ask)
@@ -122,6 +130,7 @@ func (s *FIFO) Schedule() (grants []Grant) {
 			open = slices.DeleteFunc(slices.Clone(s.nodes), func(n *node) bool { return n.free.Cores <= 0 })
 			slices.SortStableFunc(open, func(a, b *node) int { return cmp.Compare(b.free.Cores, a.free.Cores) })
 		}
+		grants = s.pass(grants, a, open, urgent)
 		grants = s.pass(grants, a, open, func(p topology.Place) topology.Place { return topology.Place{Node: p.Node} })
 		grants = s.pass(grants, a, open, func(p topology.Place) topology.Place { return topology.Place{Rack: p.Rack} })
 		grants = s.pass(grants, a, open, func(topology.Place) topology.Place { return topology.Place{} })
