@@ -192,8 +192,9 @@ func on(nodes ...string) Disks {
 func TestReplication(t *testing.T) {
 	goal := Goal{Workers: 4, Racks: 2, Scanned: true}
 	want(t, "two racks", Restored(files, on("a1", "b1", "b2 down"), goal), "")
-	onlyA1 := func(hdfs.BlockID) []string { return []string{"a1"} }
+	onlyA1 := func(hdfs.BlockID) (whole, damaged []string) { return []string{"a1"}, []string{"b3"} }
 	want(t, "replicas that are known, or cannot be", Located("m", files, on("a1", "b1 down", "b2 stale"), onlyA1), "")
+	want(t, "one in service that is taken for damaged", Located("m", files, on("a1", "b3"), onlyA1), CheckLocated)
 	want(t, "one that is not", Located("m", files, on("a1", "b1"), onlyA1), CheckLocated)
 	want(t, "too few", Restored(files, on("a1", "b1 down"), goal), CheckReplication)
 	want(t, "too many", Restored(files, on("a1", "a2", "b1"), goal), CheckReplication)

@@ -97,10 +97,16 @@ func Drained(node string, ns hdfs.NamespaceView, disks Disks, harmed Ledger, due
 	return err
 }
 
-// Located checks that a NameNode knows of every good replica that it could hear of.
-func Located(master string, ns hdfs.NamespaceView, disks Disks, holders func(hdfs.BlockID) []string) (err error) {
+// Located checks that a NameNode knows of every good replica that it could hear of. One that its node
+// has failed to read is stored afresh, except on a node that is leaving, where it stays known as damaged.
+func Located(master string, ns hdfs.NamespaceView, disks Disks, holders func(hdfs.BlockID) (whole, damaged []string)) (err error) {
 	Finished(ns, func(file hdfs.FileView, block hdfs.BlockView) {
-		known := holders(block.ID)
+		known, damaged := holders(block.ID)
+		for _, node := range damaged {
+			if _, leaving := ns.Leaving[node]; leaving {
+				known = append(known, node)
+			}
+		}
 		for _, r := range disks[block.ID] {
 			if err == nil && r.Reachable && r.State == hdfs.ReplicaState_FINAL && r.intact(block.Stamp, block.Length) && !slices.Contains(known, r.Node) {
 				err = Violated(CheckLocated, "%s does not know that %s has %v of %s", master, r.Node, block.ID, file.Path)

@@ -120,8 +120,8 @@ func (n *NameNode) View() hdfs.NamespaceView { return n.ns.View() }
 // Live returns the DataNodes that this member has heard from lately, by name.
 func (n *NameNode) Live() []string { return n.blocks.Live() }
 
-// Holders returns the DataNodes that this member knows to have a block whole. It changes nothing.
-func (n *NameNode) Holders(id hdfs.BlockID) []string {
+// Holders returns the DataNodes that this member knows to have a block. It changes nothing.
+func (n *NameNode) Holders(id hdfs.BlockID) (whole, damaged []string) {
 	block, _ := n.ns.Block(id)
 	return n.blocks.Holders(block)
 }

@@ -87,16 +87,21 @@ func (m *Map) holders(block namespace.Block) (nodes []*node) {
 }
 
 // Replicas returns how many whole replicas of a finished block have been reported.
-func (m *Map) Replicas(block namespace.Block) int { return len(m.Holders(block)) }
+func (m *Map) Replicas(block namespace.Block) int {
+	whole, _ := m.Holders(block)
+	return len(whole)
+}
 
-// Holders returns the nodes of those.
-func (m *Map) Holders(block namespace.Block) (names []string) {
+// Holders returns the nodes of those, and of the damaged ones.
+func (m *Map) Holders(block namespace.Block) (whole, damaged []string) {
 	for _, r := range m.replicas(block.ID) {
 		if r.serves(block) {
-			names = append(names, r.node.host.Name)
+			whole = append(whole, r.node.host.Name)
+		} else if r.state == hdfs.ReplicaState_CORRUPT && r.matches(block) {
+			damaged = append(damaged, r.node.host.Name)
 		}
 	}
-	return names
+	return whole, damaged
 }
 
 func places(nodes []*node) []topology.Place {
