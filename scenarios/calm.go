@@ -68,7 +68,8 @@ func (r *run) canSpare(out map[*member]bool) bool {
 	for _, file := range r.observer.Namespace.Files {
 		for _, block := range file.Blocks {
 			if replication[block.ID] = file.Replication; slices.ContainsFunc(block.Writers, gone) && !slices.ContainsFunc(disks[block.ID], func(other checker.Replica) bool {
-				return !gone(other.Node) && !other.Rotted && other.Stamp >= block.Stamp
+				emptied := other.State == hdfs.ReplicaState_WRITING && r.world.Node(other.Node).PowerLosses() > 0 // of what was only flushed
+				return !gone(other.Node) && !other.Rotted && !emptied && other.Stamp >= block.Stamp
 			}) {
 				return false
 			}
