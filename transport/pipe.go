@@ -101,7 +101,7 @@ func (p tcpPipe) stopReading() { _ = p.SetReadDeadline(time.Now()) } // it fails
 func (p tcpPipe) reset()       { _ = p.NetConn().Close() }           // likewise writes
 
 func (p tcpPipe) Close() error {
-	if raw := p.NetConn(); p.CloseWrite() == nil && raw.SetReadDeadline(time.Now().Add(drainTimeout)) == nil {
+	if raw := p.under.Conn; p.CloseWrite() == nil && raw.SetReadDeadline(time.Now().Add(drainTimeout)) == nil {
 		_, _ = io.Copy(io.Discard, raw) // however it ends
 	}
 	return p.NetConn().Close()
