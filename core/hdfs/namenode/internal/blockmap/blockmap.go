@@ -46,7 +46,9 @@ type node struct {
 	covered           uint64 // the id up to which its full report has come
 	listed            int64  // replicas in that much
 	reported, known   bool   // in full: since the session was given out, and ever
-	term              uint64 // it had seen when it last reported
+	// A failed disk hides replicas until a full report has been made from first to last without one.
+	hiding, hidInReport bool
+	term                uint64 // it had seen when it last reported
 
 	work work
 }

@@ -32,6 +32,7 @@ func (m *Map) Heartbeat(beat *hdfs.Heartbeat) (*hdfs.Orders, error) {
 	}
 	n.host, n.heard, n.sequence, n.term, n.unwritable = beat.Host, m.Clock.Now(), beat.Sequence, beat.Term, beat.Unwritable
 	n.capacity, n.remaining, n.failedDisks = beat.Capacity, beat.Remaining, beat.FailedDisks
+	n.hiding, n.hidInReport = n.hiding || n.failedDisks > 0, n.hidInReport || n.failedDisks > 0
 	m.setLiveness(n, fresh)
 	if part != nil {
 		m.takeInventory(n, part)
@@ -54,7 +55,7 @@ func (m *Map) update(n *node, report []uint64) {
 // takeInventory makes a node's replicas in a range of ids those that it lists.
 func (m *Map) takeInventory(n *node, part *hdfs.Inventory) {
 	if part.From == 0 {
-		n.listed = 0
+		n.listed, n.hidInReport = 0, n.failedDisks > 0
 	} else {
 		m.Probe.Hit(probe.ReportSplit)
 	}
@@ -64,7 +65,7 @@ func (m *Map) takeInventory(n *node, part *hdfs.Inventory) {
 		m.update(n, m.unlisted(n, part))
 	}
 	if n.covered = part.To; part.To == 0 {
-		n.reported, n.known = true, true
+		n.reported, n.known, n.hiding = true, true, n.hidInReport
 	}
 }
 
