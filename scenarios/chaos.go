@@ -50,6 +50,9 @@ func (p *plan) generate(seed uint64) {
 	}
 	if p.Workloads == nil {
 		p.Workloads = drawWorkloads(diceFor("workloads"), settings, p.Duration)
+		if d := diceFor("storm"); len(p.Cluster.Masters) > 1 && d.chance(20) {
+			p.drawStorm(d, settings.ElectionTimeout)
+		}
 	}
 	p.Faults = append(p.Faults, drawFaults(diceFor("faults"), p.Scenario, settings)...)
 	// The scanner is much of a run's work, and has the most to do where there is rot.

@@ -195,3 +195,21 @@ func (g faultDrawer) params(kind string) param.Values {
 	}
 	return p
 }
+
+// drawStorm deposes one leader after another while many clients are busy. Spread over a whole run,
+// few calls would meet a leader that has yet to learn of its successor.
+func (s *Scenario) drawStorm(d dice, election time.Duration) {
+	start := d.span(0, s.Duration/2)
+	at := start
+	for range 4 {
+		lasts := d.span(3*election, 5*election)
+		f := Fault{Kind: pick(d, "pause", "pause", "pause", "partition", "silent"), At: at + election, Optional: true, Params: param.Values{paramNode: "namenode-leader"}}
+		if f.For = (param.Range[time.Duration]{Low: lasts, High: lasts}); f.Kind == "partition" {
+			f.Params["from"] = "masters"
+		}
+		s.Faults, at = append(s.Faults, f), f.At+lasts
+	}
+	s.Workloads = append(s.Workloads, Workload{Kind: "namespace", Params: param.Values{
+		"clients": "8", "operations": "80", "start": start.String(), "over": (at - start).String(), "reads": "60%",
+	}})
+}

@@ -21,7 +21,7 @@ const (
 	// fail. One without a fault gets more, because fewer faults are what explains a failure.
 	schedulesEach, schedulesWithoutFault = 2, 16
 	// Many faults that all seem needed mostly just happen to set the timing of a narrow race.
-	fewFaults, schedulesForARace = 3, 128
+	fewFaults, manyFaults, schedulesForARace = 3, 5, 128
 )
 
 // ErrNoFailure means that there is nothing to shrink.
@@ -55,6 +55,9 @@ func Shrink(ctx context.Context, runner Runner, s *scenarios.Scenario, seed uint
 		k.simplify()
 		k.dropOps()
 		k.dropFaults(schedulesWithoutFault)
+		if len(k.best.Faults) > manyFaults {
+			k.dropFaults(schedulesForARace)
+		}
 		if k.dropSettings(); !k.progress && len(k.best.Faults) > fewFaults {
 			k.dropFaults(schedulesForARace)
 		}

@@ -62,7 +62,10 @@ func groupsOf(user string) []string {
 func namespaceKind() Kind {
 	return Kind{
 		Name: "namespace", Help: "The superuser and two others contend for a few names; their history must be linearizable",
-		Params: timingParams("3", "200"), Plan: planNamespace, New: newNamespace,
+		Params: append(timingParams("3", "200"), param.Param{
+			Name: "reads", Default: "0%", Check: param.Int("%", 0, 100), Help: "the share of calls that list the top, besides the usual mix",
+		}),
+		Plan: planNamespace, New: newNamespace,
 	}
 }
 
@@ -82,6 +85,8 @@ func planNamespace(params param.Values, random *rand.Rand) []string {
 	for i := range ops {
 		o, f := &ops[i], pick(random, urn...)
 		switch o.verb, o.args = string(f.verb), []string{name()}; {
+		case params.Int("reads") > 0 && random.IntN(100) < params.Int("reads"):
+			o.verb, o.args[0] = string(checker.List), "."
 		case f.verb == checker.Concat:
 			o.args = append(o.args, path.Join(path.Dir(o.args[0]), pick(random, "a", "b", "c")))
 		case f.second == otherPath:
