@@ -166,8 +166,8 @@ func TestJobOutput(t *testing.T) {
 	want(t, "sorted parts", check(Sort(lines), "a\vb\ta\n", "b a\n"), "")
 	want(t, "parts out of order", check(Sort(lines), "b a\n", "a\vb\ta\n"), CheckJobOutput)
 	want(t, "matches by falling count", check(Grep(lines, regexp.MustCompile(`\w`)), "3\ta\n2\tb\n"), "")
-	want(t, "a stray directory", CheckNames("out", []string{"_SUCCESS", "_temporary", "part-r-00000"}, 1), CheckJobOutput)
-	want(t, "no _SUCCESS", CheckNames("out", []string{"part-r-00000"}, 1), CheckJobOutput)
+	want(t, "a stray directory", CheckNames("out", []string{"_SUCCESS", "_temporary", "part-r-00000"}, "part-r-", 1), CheckJobOutput)
+	want(t, "no _SUCCESS", CheckNames("out", []string{"part-r-00000"}, "part-r-", 1), CheckJobOutput)
 }
 
 var (

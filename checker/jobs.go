@@ -7,6 +7,7 @@ import (
 	"compress/gzip"
 	"fmt"
 	"io"
+	"iter"
 	"maps"
 	"path"
 	"regexp"
@@ -17,7 +18,10 @@ import (
 )
 
 // Lines returns a file's records, read from its start by Hadoop's rules.
-func Lines(name string, file []byte) (_ []string, err error) {
+func Lines(name string, file []byte) ([]string, error) { return Records(name, file, "") }
+
+// Records is Lines with a delimiter in place of the line ends, if one is given.
+func Records(name string, file []byte, delimiter string) (_ []string, err error) {
 	var r io.Reader = bytes.NewReader(file)
 	switch suffix := strings.ToLower(path.Ext(name)); {
 	case len(file) == 0:
@@ -37,11 +41,15 @@ func Lines(name string, file []byte) (_ []string, err error) {
 	if err != nil {
 		return nil, fmt.Errorf("reading %s: %w", name, err)
 	}
-	text := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(string(file), "\ufeff"))
-	if text == "" {
-		return nil, nil
+	text := strings.TrimPrefix(string(file), "\ufeff")
+	if delimiter == "" {
+		text, delimiter = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text), "\n"
 	}
-	return strings.Split(strings.TrimSuffix(text, "\n"), "\n"), nil
+	records := strings.Split(text, delimiter)
+	if records[len(records)-1] == "" {
+		records = records[:len(records)-1]
+	}
+	return records, nil
 }
 
 // Output is what a job should write.
@@ -51,11 +59,16 @@ type Output struct {
 	Ordered bool
 }
 
+// Words returns those between ASCII white space.
+func Words(line string) iter.Seq[string] {
+	return strings.FieldsFuncSeq(line, func(r rune) bool { return strings.ContainsRune(" \t\n\v\f\r", r) })
+}
+
 // WordCount counts words sequentially.
 func WordCount(lines []string) Output {
 	counts := map[string]int{}
 	for _, line := range lines {
-		for word := range strings.FieldsFuncSeq(line, func(r rune) bool { return r == ' ' || r == '\t' || r == '\v' || r == '\f' }) {
+		for word := range Words(line) {
 			counts[word]++
 		}
 	}
@@ -84,14 +97,14 @@ func Grep(lines []string, pattern *regexp.Regexp) Output {
 	return out
 }
 
-// CheckNames judges the names in the output directory of a job that succeeded.
-func CheckNames(dir string, names []string, reducers int) error {
+// CheckNames judges the names in the output directory of a job that succeeded. Parts begin with the prefix.
+func CheckNames(dir string, names []string, prefix string, parts int) error {
 	want := []string{"_SUCCESS"}
-	for i := range reducers {
-		want = append(want, fmt.Sprintf("part-r-%05d", i))
+	for i := range parts {
+		want = append(want, fmt.Sprintf("%s%05d", prefix, i))
 	}
 	if !slices.Equal(names, want) {
-		return Violated(CheckJobOutput, "%s holds %v, and not _SUCCESS and %d parts", dir, names, reducers)
+		return Violated(CheckJobOutput, "%s holds %v, and not _SUCCESS and %d parts", dir, names, parts)
 	}
 	return nil
 }
@@ -109,7 +122,10 @@ func (o Output) Check(dir string, parts [][]byte) error {
 		}
 		got = append(got, strings.Split(text, "\n")...)
 	}
-	want := o.Lines
+	var want []string
+	for _, line := range o.Lines {
+		want = append(want, strings.Split(line, "\n")...) // a record may have line feeds in it
+	}
 	if !o.Ordered {
 		got, want = slices.Sorted(slices.Values(got)), slices.Sorted(slices.Values(want))
 	}
@@ -122,4 +138,30 @@ func (o Output) Check(dir string, parts [][]byte) error {
 		return Violated(CheckJobOutput, "%s has %d lines, and a sequential run has %d", dir, len(got), len(want))
 	}
 	return nil
+}
+
+// Command runs a command on some input, and returns what it prints.
+type Command func(input string) (string, error)
+
+// Streaming pipes lines through a mapper, a sort and a reducer. Without a reducer the sorted lines are
+// the output. As in Hadoop, a line that a command prints without a tab gains one.
+func Streaming(lines []string, mapper, reducer Command) (Output, error) {
+	pipe := func(command Command, lines []string) ([]string, error) {
+		printed, err := command(strings.Join(append(slices.Clip(lines), ""), "\n"))
+		lines, _ = Lines("", []byte("\ufeff"+printed)) // so that a BOM of its own stays
+		for i, line := range lines {
+			if !strings.Contains(line, "\t") {
+				lines[i] += "\t"
+			}
+		}
+		return lines, err
+	}
+	lines, err := pipe(mapper, lines)
+	slices.SortStableFunc(lines, func(a, b string) int {
+		return cmp.Compare(a[:strings.IndexByte(a, '\t')], b[:strings.IndexByte(b, '\t')])
+	})
+	if err == nil && reducer != nil && len(lines) > 0 {
+		lines, err = pipe(reducer, lines)
+	}
+	return Output{Lines: lines}, err
 }

@@ -16,7 +16,6 @@ import (
 	"github.com/howdah/howdah/checker"
 	"github.com/howdah/howdah/core/fs"
 	"github.com/howdah/howdah/core/mapreduce"
-	"github.com/howdah/howdah/core/mapreduce/examples"
 	"github.com/howdah/howdah/core/node"
 	"github.com/howdah/howdah/real/cluster"
 	"github.com/howdah/howdah/real/connect"
@@ -77,7 +76,7 @@ func (c *testCluster) kill(matches func(cluster.NodeStatus) bool) {
 
 func (c *testCluster) use(do func(*connect.Client) error) {
 	c.Helper()
-	if err := connect.Run(c.Context(), connect.Options{Cluster: c.dir, Jobs: examples.Catalog()}, do); err != nil {
+	if err := connect.Run(c.Context(), connect.Options{Cluster: c.dir}, do); err != nil {
 		c.Fatal(err)
 	}
 }

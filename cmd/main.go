@@ -17,8 +17,8 @@ import (
 
 	"github.com/howdah/howdah/cmd/internal/shell"
 	"github.com/howdah/howdah/core/config"
-	"github.com/howdah/howdah/core/node"
 	"github.com/howdah/howdah/real"
+	"github.com/howdah/howdah/real/connect"
 	"github.com/howdah/howdah/scenarios"
 	"github.com/howdah/howdah/scenarios/search"
 )
@@ -32,14 +32,13 @@ const (
 )
 
 // Options add to what the command knows.
-// Its jobs run with "example NAME", locally or on a cluster that the same program started.
+// Its jobs run with "example NAME", locally or on a cluster.
 type Options = scenarios.Extensions
 
 // Main runs the command line and exits.
 func Main(options Options) {
-	options.Jobs = options.AllJobs()
 	real.TuneMemory()
-	real.RunChild(node.Programs(options.Jobs))
+	connect.ServeTasks(options.Jobs)
 	search.RunWorker(options)
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
@@ -61,12 +60,7 @@ func Main(options Options) {
 	os.Exit(code)
 }
 
-func oneLine(err error) string {
-	if text := err.Error(); strings.Contains(text, "\ngoroutine ") {
-		return text // a job's panic, with its stack
-	}
-	return strings.ReplaceAll(strings.TrimSpace(err.Error()), "\n", "; ")
-}
+func oneLine(err error) string { return strings.ReplaceAll(strings.TrimSpace(err.Error()), "\n", "; ") }
 
 // exitError ends the program with a code. Its cause, if it has one, is printed. Any other error is bad input.
 type exitError struct {

@@ -2,9 +2,11 @@ package cmd
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
 	"testing"
@@ -13,6 +15,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/howdah/howdah/real/cluster"
+	"github.com/howdah/howdah/real/connect"
 )
 
 func TestMain(m *testing.M) {
@@ -20,7 +23,10 @@ func TestMain(m *testing.M) {
 	if err := os.Setenv("GORACE", "halt_on_error=1 atexit_sleep_ms=0"); err != nil {
 		panic(err)
 	}
-	testscript.Main(m, map[string]func(){"howdah": func() { Main(Options{}) }})
+	if filepath.Base(os.Args[0]) == "resource" { // the copy of warmest that a job has shipped
+		connect.Main(warmest)
+	}
+	testscript.Main(m, map[string]func(){"howdah": func() { Main(Options{}) }, "warmest": func() { connect.Main(warmest) }})
 }
 
 func TestScripts(t *testing.T) {
@@ -42,6 +48,19 @@ func TestScripts(t *testing.T) {
 				if strconv.Itoa(code) != args[0] {
 					ts.Fatalf("it exited with %d", code)
 				}
+			},
+			// holds PATTERN TEXT checks what the files hold together. The text has Go's escapes.
+			"holds": func(ts *testscript.TestScript, _ bool, args []string) {
+				said := ts.ReadFile("stderr")
+				defer func() { fmt.Fprint(ts.Stderr(), said) }() // for the checks that follow
+				ts.Check(ts.Exec("howdah", "dfs", "-text", args[0]))
+				if want, err := strconv.Unquote(`"` + args[1] + `"`); err != nil || ts.ReadFile("stdout") != want {
+					ts.Fatalf("they hold %q (%v)", ts.ReadFile("stdout"), err)
+				}
+			},
+			// capture NAME REGEX sets a variable to the first match in standard error.
+			"capture": func(ts *testscript.TestScript, _ bool, args []string) {
+				ts.Setenv(args[0], regexp.MustCompile(args[1]).FindString(ts.ReadFile("stderr")))
 			},
 			// refuses CODE TEXT ARGUMENT... is exits for one that must print one line with the text, and nothing else.
 			"refuses": func(ts *testscript.TestScript, _ bool, args []string) {

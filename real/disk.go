@@ -20,6 +20,9 @@ type disk struct {
 	dir    string
 }
 
+// Disk returns a directory as a disk for the domain's tasks.
+func (d *Domain) Disk(dir string) env.Disk { return disk{d, dir} }
+
 // do runs a call on a name's full path, outside the domain's lock.
 func (k disk) do(op, name string, call func(full string) error) (err error) {
 	if !fs.ValidPath(name) {
@@ -44,7 +47,7 @@ func (k disk) Create(name string) (env.File, error) {
 	return k.open(name, os.O_RDWR|os.O_CREATE|os.O_EXCL)
 }
 func (k disk) Open(name string) (env.File, error) { return k.open(name, os.O_RDWR) }
-func (k disk) Remove(name string) error           { return k.do("remove", name, os.RemoveAll) }
+func (k disk) Remove(name string) error           { return k.do("remove", name, RemoveTree) }
 func (k disk) SyncDir(dir string) error           { return k.do("sync", dir, SyncDir) }
 
 func (k disk) Mkdir(name string) error {

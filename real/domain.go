@@ -29,7 +29,8 @@ type Domain struct {
 	clock   clock.Clock
 	started time.Time
 	mu      sync.Mutex
-	current *task // the lock's holder
+	current *task        // the lock's holder
+	queued  atomic.Int32 // tasks that wait for the lock
 
 	// ready counts the tasks that have been started or woken, and have yet to run.
 	ready   atomic.Int32
@@ -116,8 +117,13 @@ func (d *Domain) Run(ctx context.Context, main func() error) error {
 }
 
 func (t *task) lock() {
-	t.domain.mu.Lock()
-	t.domain.current = t
+	d := t.domain
+	if !d.mu.TryLock() {
+		d.queued.Add(1)
+		d.mu.Lock()
+		d.queued.Add(-1)
+	}
+	d.current = t
 }
 
 func (t *task) end() {
@@ -219,6 +225,13 @@ func (d *Domain) Compute(cost time.Duration, work func()) {
 		work()
 	default:
 		d.Outside(work)
+	}
+}
+
+// Yield implements env.Tasks.
+func (d *Domain) Yield() {
+	if d.queued.Load() > 0 {
+		d.Outside(runtime.Gosched)
 	}
 }
 

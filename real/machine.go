@@ -77,8 +77,8 @@ func (m *Machine) Close() error {
 func (m *Machine) NewDomain(name, dir string) (*Domain, *env.Env) {
 	d := &Domain{clock: m.options.Clock, started: m.options.Clock.Now(), idle: make(chan *task), closed: m.closed.Done()}
 	e := &env.Env{
-		Clock: d, Tasks: d, Disk: disk{d, dir}, Network: noNetwork{}, Processes: processes{d, dir}, Authority: authority{m},
-		Rand: mathrand.New(secureSource{}), Log: m.options.Log.With("daemon", name), Probe: noProbe{},
+		Clock: d, Tasks: d, Disk: disk{d, dir}, Network: noNetwork{}, Processes: processes{d, dir}, Commands: commands{d, dir},
+		Authority: authority{m}, Rand: mathrand.New(secureSource{}), Log: m.options.Log.With("daemon", name), Probe: noProbe{},
 	}
 	if m.endpoint != nil {
 		e.Network = m.endpoint.Network(d)
@@ -144,15 +144,4 @@ var errNoNetwork = errors.New("this process has no credential, and so no network
 func (noNetwork) Listen(string) (env.Listener, error) { return nil, errNoNetwork }
 func (noNetwork) Dial(env.Peer, string, env.Lane, time.Duration) (env.Stream, error) {
 	return nil, errNoNetwork
-}
-
-// ballast is never touched, so it takes no memory, but the collector counts it.
-var ballast []byte
-
-// TuneMemory makes this process collect garbage seldom while its heap is small. Howdah's garbage is
-// short-lived, and on a small heap the default pace would spend a quarter of the time on it.
-func TuneMemory() {
-	if ballast == nil {
-		ballast = make([]byte, 32<<20)
-	}
 }

@@ -1,7 +1,6 @@
 package real
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -10,18 +9,20 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime/debug"
+	"strconv"
 	"syscall"
 
 	"github.com/howdah/howdah/core/env"
 	"github.com/howdah/howdah/transport"
 )
 
-// A child is this same binary, started with programVariable set. Descriptor 3 is its stream to the
-// parent, on which its credential comes first. Its standard input is a pipe that closes when the
-// parent dies, and its output goes to a file in its directory.
+// A child is this same binary or a job's own, started with programVariable set. Descriptor 3 is its
+// stream to the parent, on which its credential comes first. Its standard input is a pipe that
+// closes when the parent dies, and its output goes to a file that has no name.
 const (
 	programVariable = "HOWDAH_PROGRAM"
-	outputExcerpt   = 1 << 10
+	memoryVariable  = "HOWDAH_PROGRAM_MEMORY"
 )
 
 // processes implements env.Processes.
@@ -34,58 +35,71 @@ type process struct {
 	env.Stream
 	domain  *Domain
 	command *exec.Cmd
-	output  string
+	output  *os.File
+	printed int64  // of the output, at the last look
+	last    []byte // of the output, once the child has ended
 	waited  bool
 }
 
+// lastWords is how much of a child's output is kept when it ends.
+const lastWords = 64 << 10
+
 func (p processes) Start(spec env.ProcessSpec) (env.Process, error) {
 	var (
-		command *exec.Cmd
-		socket  *net.UnixConn
-		err     error
+		socket *net.UnixConn
+		err    error
 	)
-	dir := filepath.Join(p.dir, spec.Dir)
-	output := filepath.Join(dir, spec.Output)
-	p.domain.Outside(func() { command, socket, err = startChild(spec.Program, dir, output) })
+	child := &process{domain: p.domain}
+	p.domain.Outside(func() { socket, err = child.start(spec, filepath.Join(p.dir, spec.Dir)) })
 	if err != nil {
 		return nil, err
 	}
-	child := &process{Stream: transport.NewUnixStream(socket, env.Principal{}, p.domain, p.domain.clock), domain: p.domain, command: command, output: output}
+	child.Stream = transport.NewUnixStream(socket, env.Principal{}, p.domain, p.domain.clock)
 	if err := child.Send(env.Frame{Label: "credential", Head: spec.Credential}, env.Forever); err != nil {
 		return nil, errors.Join(err, child.Kill())
 	}
 	return child, nil
 }
 
-func startChild(program, dir, outputFile string) (*exec.Cmd, *net.UnixConn, error) {
-	self, err := os.Executable()
-	if err != nil {
-		return nil, nil, err
+func binaryOf(spec env.ProcessSpec, dir string) (string, error) {
+	if spec.Executable == "" {
+		return os.Executable()
 	}
-	output, err := os.Create(outputFile)
+	name, err := filepath.Abs(filepath.Join(dir, spec.Executable))
+	return name, errors.Join(err, os.Chmod(name, 0o700))
+}
+
+func (p *process) start(spec env.ProcessSpec, dir string) (*net.UnixConn, error) {
+	binary, err := binaryOf(spec, dir)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	defer output.Close()
 	near, far, err := socketPair()
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	defer far.Close()
 	socket, err := unixConn(near)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	command := exec.Command(self, program)
-	command.Dir, command.Stdout, command.Stderr, command.ExtraFiles = dir, output, output, []*os.File{far}
-	command.Env = append(os.Environ(), programVariable+"="+program)
-	if _, err = command.StdinPipe(); err == nil { // the command holds the other end until Wait
+	if p.output, err = os.CreateTemp(dir, "output-"); err != nil {
+		return nil, errors.Join(err, socket.Close())
+	}
+	command := exec.Command(binary, spec.Program)
+	command.Dir, command.Stdout, command.Stderr, command.ExtraFiles = dir, p.output, p.output, []*os.File{far}
+	command.Env = append(os.Environ(), programVariable+"="+spec.Program, fmt.Sprint(memoryVariable, "=", spec.Memory))
+	command.SysProcAttr, p.command = &syscall.SysProcAttr{Setpgid: true}, command
+	if err = os.Remove(p.output.Name()); err == nil {
+		_, err = command.StdinPipe() // the command holds the other end until Wait
+	}
+	if err == nil {
 		err = command.Start()
 	}
 	if err != nil {
-		return nil, nil, errors.Join(err, socket.Close())
+		return nil, errors.Join(err, socket.Close(), p.output.Close())
 	}
-	return command, socket, nil
+	return socket, nil
 }
 
 func socketPair() (near, far *os.File, err error) {
@@ -110,33 +124,70 @@ func unixConn(socket *os.File) (*net.UnixConn, error) {
 	return conn.(*net.UnixConn), nil
 }
 
+func (p *process) Printed(limit int) (text []byte) {
+	if p.waited {
+		text, p.last = p.last[max(len(p.last)-limit, 0):], nil
+		return text
+	}
+	p.domain.Outside(func() { text = p.news(limit) })
+	return text
+}
+
+// news does without output that cannot be read, since that is only ever an aid.
+func (p *process) news(limit int) []byte {
+	info, err := p.output.Stat()
+	if err != nil {
+		return nil
+	}
+	text := make([]byte, min(max(info.Size()-p.printed, 0), int64(limit)))
+	n, _ := p.output.ReadAt(text, info.Size()-int64(len(text)))
+	p.printed = info.Size()
+	return text[:n]
+}
+
 func (p *process) Kill() (failure error) {
 	if p.waited {
 		return nil
 	}
 	p.waited = true
 	p.domain.Outside(func() {
-		_ = p.command.Process.Kill() // fails only if it has ended
+		_ = syscall.Kill(-p.command.Process.Pid, syscall.SIGKILL) // fails only if they have all ended
 		if exit, ok := errors.AsType[*exec.ExitError](p.command.Wait()); ok && exit.Exited() {
-			output, _ := os.ReadFile(p.output) // the exit status is worth having without it
-			failure = fmt.Errorf("%w: %s", exit, bytes.TrimSpace(output[:min(len(output), outputExcerpt)]))
+			failure = exit
 		}
+		p.last = p.news(lastWords)
+		_ = p.output.Close() // it has no name
 	})
 	p.Close()
 	return failure
+}
+
+// canBeChild says that RunChild has been called.
+var canBeChild bool
+
+// OwnBinary returns this program's file, if it can be started as a child.
+func OwnBinary() (string, error) {
+	if !canBeChild {
+		return "", errors.New("to run its own jobs on a cluster, a program must begin with connect.Main, connect.ServeTasks or cmd.Main")
+	}
+	return os.Executable()
 }
 
 // RunChild runs one of the programs and exits, if this process was started by env.Processes.
 // Otherwise it returns at once. Call it first in main.
 func RunChild(programs map[string]env.Program) {
 	name := os.Getenv(programVariable)
-	if name == "" {
+	if canBeChild = true; name == "" {
 		return
 	}
 	go func() {
-		_, _ = io.Copy(io.Discard, os.Stdin) // however it ends, the parent is gone
+		_, _ = io.Copy(io.Discard, os.Stdin)            // however it ends, the parent is gone
+		_ = syscall.Kill(-os.Getpid(), syscall.SIGKILL) // with all that this process has started
 		os.Exit(1)
 	}()
+	TuneMemory()
+	memory, _ := strconv.ParseInt(os.Getenv(memoryVariable), 10, 64) // without it there is no limit
+	LimitMemory(memory)
 	if err := runChild(name, programs[name]); err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
@@ -148,7 +199,7 @@ func runChild(name string, program env.Program) error {
 	if program == nil {
 		return fmt.Errorf("no program is named %q", name)
 	}
-	if err := os.Unsetenv(programVariable); err != nil {
+	if err := errors.Join(os.Unsetenv(programVariable), os.Unsetenv(memoryVariable)); err != nil {
 		return err
 	}
 	socket, err := unixConn(os.NewFile(3, "parent"))
@@ -160,7 +211,12 @@ func runChild(name string, program env.Program) error {
 		return err
 	}
 	domain, e := machine.NewDomain(name, ".")
-	return domain.Run(context.Background(), func() error {
+	return domain.Run(context.Background(), func() (err error) {
+		defer func() {
+			if r := recover(); r != nil { // the parent keeps the end of the output, so the cause goes last
+				err = fmt.Errorf("%spanic: %v", debug.Stack(), r)
+			}
+		}()
 		parent := transport.NewUnixStream(socket, env.Principal{}, domain, domain.clock)
 		credential, err := parent.Recv(env.Forever)
 		if err != nil {

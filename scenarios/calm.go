@@ -102,6 +102,9 @@ func (r *run) convergenceLimit() time.Duration {
 	}
 	s := r.plan.settings
 	limit := 10*time.Minute + 2*s.LeaseLimit + 2*s.DeadAfter
+	if slices.ContainsFunc(r.plan.Faults, func(f Fault) bool { return f.Kind == "hang" }) {
+		limit += time.Duration(s.NodeCores+1) * s.TaskTimeout // each process that hangs may be given an attempt
+	}
 	if s.ScanPeriod <= longestScan {
 		limit += 3 * s.ScanPeriod
 	}

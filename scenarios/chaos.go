@@ -107,6 +107,8 @@ func drawSettings(d dice) param.Values {
 		"yarn.resourcemanager.nodemanagers.heartbeat-interval-ms": pick(d, "1s", "3s", "3s", "4s"),
 		"mapreduce.task.io.sort.mb":                               pick(d, "2KiB", "8KiB", "1MiB"),
 		"mapreduce.task.io.sort.factor":                           pick(d, "2", "5", "100"),
+		"mapreduce.task.timeout":                                  pick(d, "20s", "45s"),
+		"mapreduce.job.maxtaskfailures.per.tracker":               pick(d, "1", "3"),
 		"sim.task.bytes-per-second":                               strconv.Itoa(blockSize * pick(d, 1, 1, 10, 1000) / 2),
 	}
 }
@@ -121,13 +123,32 @@ func drawWorkloads(d dice, settings *config.Settings, duration time.Duration) []
 		}},
 	}
 	for range pick(d, 1, 1, 1, 2, 3) {
-		job := Workload{Kind: pick(d, "wordcount", "wordcount", "sort", "sort", "grep"), Params: param.Values{
-			"size": fmt.Sprint(d.Int64N(block * 12)), "reducers": d.count(1, 4), "start": d.span(0, duration*3/4).String(), "messy": fmt.Sprint(d.chance(50)),
-		}}
-		if d.chance(10) {
-			job.Params["kill-after"] = d.span(0, 5*time.Second).String()
-		}
-		workloads = append(workloads, job)
+		workloads = append(workloads, drawJob(d, block, duration))
 	}
 	return workloads
+}
+
+func drawJob(d dice, block int64, duration time.Duration) Workload {
+	size := d.Int64N(block * 12)
+	p := param.Values{"size": fmt.Sprint(size), "reducers": pick(d, "1", "2", "3", "4", "7"), "start": d.span(0, duration*3/4).String(), "messy": fmt.Sprint(d.chance(50))}
+	job := Workload{Kind: pick(d, "wordcount", "wordcount", "sort", "sort", "grep", "index", "streaming"), Params: p}
+	if d.chance(10) {
+		p["kill-after"] = d.span(0, 5*time.Second).String()
+	}
+	if d.chance(15) {
+		p["delimiter"] = pick(d, ";", "+++", `\n\n`, "aba", "</doc>", `\r\n`)
+	}
+	if d.chance(10) {
+		p["bzip2"], p["split"] = fmt.Sprint(size/12+1), fmt.Sprint(size/20+100)
+	} else if d.chance(10) {
+		p["pieces"] = d.count(2, 20)
+	}
+	if job.Kind == "streaming" && d.chance(60) {
+		if d.chance(60) {
+			p["combiner"] = "sim-sum"
+		} else {
+			p["reducer"] = "NONE"
+		}
+	}
+	return job
 }

@@ -33,7 +33,7 @@ func drawFaults(d dice, s *Scenario, settings *config.Settings) (faults []Fault)
 		for _, kind := range []string{
 			"crash", "crash", "power-off", "power-off", "partition", "partition", "pause", "slow", "clock", "flap", "reset", "silent", "loss",
 			"delay", "bandwidth", "drop", "hold", "disk-errors", "disk-full", "disk-stall", "wipe", "bit-rot",
-			"decommission", "safe-mode", "checkpoint", "balance", "remove-master",
+			"decommission", "safe-mode", "checkpoint", "balance", "remove-master", "hang", "garble",
 		} {
 			if d.chance(40) {
 				g.kinds = append(g.kinds, kind)
@@ -79,6 +79,8 @@ func moments() []string {
 func (g faultDrawer) draw(at time.Duration, followUp bool) Fault {
 	f := Fault{Kind: pick(g.dice, g.kinds...), At: at, Optional: true}
 	switch {
+	case f.Kind == "hang" && !followUp: // at any other time there is mostly nothing to strike
+		f.When, f.At = pick(g.dice, probe.ContainerStarted, probe.ContainerStarted, probe.Fetching, probe.PartWritten), g.someJobsStart()
 	case followUp && g.chance(50):
 		f.When = pick(g.dice, probe.All()...)
 	case followUp:
@@ -96,7 +98,7 @@ func (g faultDrawer) draw(at time.Duration, followUp bool) Fault {
 	}
 	f.Params = g.params(f.Kind)
 	f.Params[paramNode] = g.target(f)
-	if lasts := g.outage(); !slices.Contains([]string{"drop", "hold", "reset", "bit-rot", "checkpoint", "balance"}, f.Kind) && g.chance(96) {
+	if lasts := g.outage(); !slices.Contains([]string{"drop", "hold", "reset", "bit-rot", "checkpoint", "balance", "garble"}, f.Kind) && g.chance(96) {
 		f.For = param.Range[time.Duration]{Low: lasts, High: lasts}
 	}
 	return f
@@ -130,6 +132,8 @@ func (g faultDrawer) target(f Fault) string {
 	switch {
 	case f.Kind == "drop" || f.Kind == "hold":
 		return "all"
+	case f.Kind == "garble":
+		return "workers"
 	case f.Kind == "safe-mode" || f.Kind == "checkpoint" || f.Kind == "balance":
 		return "masters"
 	case f.Kind == "decommission":

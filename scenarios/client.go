@@ -35,7 +35,7 @@ func (r *run) startClients() {
 		config := client.Config{Masters: r.cluster.peers, Settings: r.plan.settings, Place: topology.Place{Rack: topology.Rack("/" + c.node.Rack())}}
 		config.Blamed = c.checkBlame
 		c.node.Daemon("client", func(e *env.Env) error {
-			return c.serve(&workload.Client{Env: e, Harness: c, Index: index, Dir: dir, Config: config, Cluster: jobclient.NewCluster(e, config, jobs)})
+			return c.serve(&workload.Client{Env: e, Harness: c, Index: index, Dir: dir, Config: config, Jobs: jobs, Cluster: jobclient.NewCluster(e, config, jobs)})
 		})
 	}
 	for i, w := range r.plan.workloads {

@@ -15,6 +15,7 @@ import (
 
 	"github.com/howdah/howdah/core/config"
 	"github.com/howdah/howdah/scenarios/param"
+	"github.com/howdah/howdah/scenarios/workload"
 )
 
 //go:embed builtin/*.yaml
@@ -170,20 +171,28 @@ func (s *Scenario) decodeWorkload(v *value) error {
 			w.Ops, err = item.texts()
 			return err
 		})
-		if input := w.Params["input"]; input != "" && !filepath.IsAbs(input) {
-			w.Params["input"] = absolute(filepath.Join(filepath.Dir(s.source.file), input))
+		for name, text := range w.Params {
+			w.Params[name] = anchor(name, text, filepath.Dir(s.source.file))
 		}
 		s.Workloads = append(s.Workloads, w)
 		return err
 	})
 }
 
-// absolute makes a path good from any directory, as it must be in a saved failure.
-func absolute(name string) string {
-	if full, err := filepath.Abs(name); err == nil {
-		return full
+// anchor makes the paths in a workload's parameter good from any directory, as they must be in a saved failure.
+func anchor(name, text, dir string) string {
+	paths := []string{text}
+	if name == workload.ParamShip {
+		paths = splitList(text)
+	} else if name != "input" || text == "" {
+		return text
 	}
-	return name
+	for i, path := range paths {
+		if full, err := filepath.Abs(filepath.Join(dir, path)); err == nil && !filepath.IsAbs(path) {
+			paths[i] = full
+		}
+	}
+	return strings.Join(paths, ", ")
 }
 
 func (s *Scenario) decodeFault(v *value) error {
@@ -260,9 +269,7 @@ func (s *Scenario) setWorkloadParam(name, text string, x Extensions) error {
 	if qualified {
 		name = rest
 	}
-	if name == "input" {
-		text = absolute(text)
-	}
+	text = anchor(name, text, ".")
 	var known []string
 	for i, w := range s.Workloads {
 		kind, err := x.workload(w.Kind)

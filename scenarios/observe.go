@@ -69,6 +69,11 @@ func (o *observer) look() {
 	if m := o.cluster.foremost(node.JobTracker); m != nil {
 		o.Jobs = m.daemons.JobTracker.View()
 	}
+	for _, job := range o.Jobs {
+		if job.State == wire.State_FAILED && job.MapsDone == job.Maps && job.ReducesDone == job.Reduces {
+			o.world.Fail(checker.Violated(checker.CheckJobOutput, "%s failed after all its tasks had succeeded: %s", job.Id, job.Diagnostic))
+		}
+	}
 	for name, invariant := range env.Sorted(o.options.Invariants) {
 		err := invariant(&o.View)
 		if _, named := errors.AsType[*checker.Violation](err); err != nil && !named {

@@ -189,7 +189,7 @@ func planWorkload(w *Workload, random *rand.Rand, x Extensions) (workload.Worklo
 	case kind.Plan != nil && w.Ops == nil:
 		w.Ops = append([]string{}, kind.Plan(params, random)...)
 	}
-	return kind.New(workload.Spec{Params: params, Ops: w.Ops, ReadFile: ReadInput})
+	return kind.New(workload.Spec{Params: params, Ops: w.Ops, ReadFile: ReadInput, Command: runCommand})
 }
 
 // ReadInput reads a job's input for the simulator, which holds it in memory.

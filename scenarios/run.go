@@ -80,7 +80,7 @@ func Run(s *Scenario, options Options) (*Result, error) {
 	r.watchesCalls = slices.ContainsFunc(p.faults, func(f plannedFault) bool { return strings.HasPrefix(f.trigger.event, callPrefix) })
 	r.world = sim.New(sim.Options{
 		Seed: options.Seed, Chooser: options.Chooser, RarePaths: p.RarePaths, Trace: options.Trace, Log: options.Log,
-		Probe: r.hit, Intercept: r.injector.call, Exit: r.cluster.exit,
+		Probe: r.hit, Intercept: r.injector.call, Exit: r.cluster.exit, Command: runCommand,
 	})
 	defer r.world.Close()
 	r.cluster.world, r.observer = r.world, newObserver(r)

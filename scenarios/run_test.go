@@ -155,7 +155,7 @@ func TestEveryKindOfFaultTakesEffectAndIsSurvived(t *testing.T) {
 	for _, kind := range fault.Builtin() {
 		t.Run(kind.Name, func(t *testing.T) {
 			t.Parallel()
-			worker, master, second, failed := "worker-1", "namenode-leader", "6s", "0"
+			worker, master, second, failed, job := "worker-1", "namenode-leader", "6s", "0", ""
 			switch kind.Name {
 			case "decommission":
 				master = "worker-2"
@@ -163,17 +163,20 @@ func TestEveryKindOfFaultTakesEffectAndIsSurvived(t *testing.T) {
 				worker, master, second = "master-1", "master-1", "28s" // a run harms only one master
 			case "safe-mode":
 				failed = "1..30"
+			case "hang", "garble":
+				worker, master, job = "worker-1", "worker-2", "- sort: {size: 32KiB, reducers: 4, start: 7s}"
 			}
 			simtest.Seeds(t, parse(t, fmt.Sprintf(`
 cluster: {racks: 2, workers-per-rack: 2}
 settings: {dfs.blocksize: 2KiB, dfs.datanode.scan.period.hours: 1m, dfs.namenode.lease-hard-limit-sec: 1m}
 workload:
   - files: {preload: 6, size: 8KiB, over: 30s}
+  %[7]s
 faults:
   - {at: 5s, %[1]s: {node: %[3]s%[2]s}, for: 20s}
   - {at: %[6]s, %[1]s: {node: %[4]s%[2]s}, for: 20s}
 expect: {blocks-lost: 0, operations-failed: %[5]s}
-`, kind.Name, params[kind.Name], worker, master, failed, second)), none, 1)
+`, kind.Name, params[kind.Name], worker, master, failed, second, job)), none, 1)
 		})
 	}
 }

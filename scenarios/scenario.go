@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/howdah/howdah/core/mapreduce"
-	"github.com/howdah/howdah/core/mapreduce/examples"
+	"github.com/howdah/howdah/core/node"
 	"github.com/howdah/howdah/scenarios/fault"
 	"github.com/howdah/howdah/scenarios/param"
 	"github.com/howdah/howdah/scenarios/workload"
@@ -112,9 +112,9 @@ type Extensions struct {
 
 // AllJobs returns the built-in jobs and the added ones.
 func (x Extensions) AllJobs() mapreduce.Catalog {
-	jobs := examples.Catalog()
+	jobs := workload.Jobs()
 	maps.Copy(jobs, x.Jobs)
-	return jobs
+	return node.Jobs(jobs)
 }
 
 // AllWorkloads returns the added kinds of workload and the built-in ones.

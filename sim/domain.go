@@ -25,6 +25,8 @@ type domain struct {
 	children  []*domain
 	scheduled bool // it is in World.runnable
 	dead      bool
+	child     bool // it is a process that another domain started
+	hung      bool
 }
 
 func (n *Node) newDomain(name, dir string, principal env.Principal) *domain {
@@ -38,7 +40,7 @@ func (n *Node) newDomain(name, dir string, principal env.Principal) *domain {
 		log = logHandler{w.options.Log.WithAttrs([]slog.Attr{slog.String("node", d.name)}), d}
 	}
 	d.env = &env.Env{
-		Clock: d, Tasks: d, Disk: &folder{d, dir}, Network: network{d}, Processes: processes{d, dir},
+		Clock: d, Tasks: d, Disk: &folder{d, dir}, Network: network{d}, Processes: processes{d, dir}, Commands: commands{d},
 		Authority: authority{d}, Rand: rand.New(w.Dice("rand", entity)), Log: slog.New(log), Probe: d,
 	}
 	n.domains = append(n.domains, d)
@@ -144,6 +146,9 @@ func (d *domain) Compute(cost time.Duration, work func()) {
 		work()
 	}
 }
+
+// Yield has nothing to do, since no time passes while a task runs.
+func (d *domain) Yield() {}
 
 func (d *domain) Hit(name string) {
 	if observe := d.world.options.Probe; observe != nil && !d.dead {

@@ -46,6 +46,8 @@ type Node struct {
 	impairments []*impairment
 	impaired    Impairment // all of them together
 	countdowns  []*countdown
+	hangs       []*func()
+	garbles     []*garble
 
 	cores     []time.Duration // when each is next free
 	disk      *disk

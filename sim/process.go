@@ -33,11 +33,19 @@ func (p processes) Start(spec env.ProcessSpec) (env.Process, error) {
 	if program == nil {
 		return nil, fmt.Errorf("no program is named %q", spec.Program)
 	}
+	if spec.Executable != "" { // the registered program stands for it
+		file, err := parent.env.Disk.Open(path.Join(spec.Dir, spec.Executable))
+		if err != nil {
+			return nil, err
+		}
+		_ = file.Close() // it was only read
+	}
 	var principal env.Principal
 	if i, n := binary.Uvarint(spec.Credential); n > 0 && i < uint64(len(w.issued)) {
 		principal = w.issued[i]
 	}
 	child := parent.node.newDomain(spec.Program, path.Join(p.dir, spec.Dir), principal)
+	child.child = true
 	parent.children = append(slices.DeleteFunc(parent.children, func(d *domain) bool { return d.dead }), child)
 	near, far := newStreams(parent, parent.node, principal, env.Control)
 	far.domain, near.umbilical, far.umbilical = child, true, true
@@ -51,6 +59,24 @@ func (p processes) Start(spec env.ProcessSpec) (env.Process, error) {
 	})
 	return handle, nil
 }
+
+// Hang makes each child process of the node stop for good as it next runs, until end is called. It
+// keeps its streams and its memory until it is killed. Struck hears of each.
+func (n *Node) Hang(struck func()) (end func()) {
+	n.hangs = append(n.hangs, &struck)
+	return func() { n.hangs = slices.DeleteFunc(n.hangs, func(other *func()) bool { return other == &struck }) }
+}
+
+func (d *domain) hangs() bool {
+	if n := d.node; !d.hung && !d.dead && len(n.hangs) > 0 {
+		d.hung = true
+		d.world.record(Faulted, n, "hang", 0)
+		(*n.hangs[0])()
+	}
+	return d.hung
+}
+
+func (p *process) Printed(int) []byte { return nil }
 
 func (p *process) Kill() error {
 	p.domain.enter()

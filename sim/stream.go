@@ -85,6 +85,9 @@ func (s *stream) Send(frame env.Frame, timeout time.Duration) error {
 	if over() {
 		return env.ErrBroken
 	}
+	if len(s.node.garbles) > 0 {
+		frame = s.node.garble(frame)
+	}
 	if !s.intercept(frame) {
 		s.transmit(packet{frame: frame})
 	}

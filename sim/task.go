@@ -69,7 +69,7 @@ func (w *World) runTask() bool {
 		return false
 	}
 	d := w.runnable[n-1]
-	paused := d.node.pauses > 0 && !d.dead
+	paused := (d.node.pauses > 0 || d.child && d.hangs()) && !d.dead
 	if paused || len(d.ready) == 1 {
 		w.runnable, d.scheduled = w.runnable[:n-1], false
 	}

@@ -37,6 +37,8 @@ type Options struct {
 	Probe func(node *Node, name string)
 	// Intercept sees every call and reply as it is sent. It may inject faults.
 	Intercept func(Call) Fate
+	// Command stands for the programs that env.Commands starts. It must be deterministic.
+	Command func(Invocation) (Completion, error)
 	// Exit hears of a daemon's error. By default that fails the run.
 	Exit func(node *Node, err error)
 	// Log receives the nodes' logs, stamped with virtual time and a "node" attribute.

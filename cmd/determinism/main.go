@@ -104,7 +104,7 @@ func (c *checker) visit(node ast.Node) bool {
 func (c *checker) checkImport(spec *ast.ImportSpec) {
 	path, _ := strconv.Unquote(spec.Path.Value) // it has been parsed
 	for refused, instead := range refusedImports {
-		if path == refused || strings.HasPrefix(path, refused+"/") {
+		if (path == refused || strings.HasPrefix(path, refused+"/")) && path != "net/url" { // which only handles text
 			c.refuse(spec, "package "+path, instead)
 		}
 	}

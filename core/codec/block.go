@@ -78,3 +78,54 @@ func (r *blockReader) nextPiece() error {
 	r.unread, r.left = plain, r.left-len(plain)
 	return nil
 }
+
+func (r *blockReader) Reset(from io.Reader) error {
+	r.from, r.left, r.unread = from, 0, nil
+	return nil
+}
+
+// writtenPiece is small enough that even one that grows fits the 256 KiB of Hadoop's reader.
+const writtenPiece = 128 << 10
+
+// blockWriter writes blocks of one piece each.
+type blockWriter struct {
+	to            io.Writer
+	encode        func(room, plain []byte) []byte
+	plain, framed []byte
+}
+
+func encodeSnappy(room, plain []byte) []byte { return s2.EncodeSnappy(room, plain) }
+
+func newLZ4Encoder() func(room, plain []byte) []byte {
+	var compressor lz4.Compressor
+	return func(room, plain []byte) []byte {
+		n, _ := compressor.CompressBlock(plain, room) // it cannot fail with room for the worst case
+		return room[:n]
+	}
+}
+
+func (w *blockWriter) Reset(to io.Writer) { w.to, w.plain = to, w.plain[:0] }
+
+func (w *blockWriter) Write(b []byte) (written int, err error) {
+	for written < len(b) && err == nil {
+		n := min(len(b)-written, writtenPiece-len(w.plain))
+		if w.plain, written = append(w.plain, b[written:written+n]...), written+n; len(w.plain) == writtenPiece {
+			err = w.Close()
+		}
+	}
+	return written, err
+}
+
+// Close ends the block.
+func (w *blockWriter) Close() error {
+	if len(w.plain) == 0 {
+		return nil
+	}
+	size := 8 + max(s2.MaxEncodedLen(len(w.plain)), lz4.CompressBlockBound(len(w.plain)))
+	w.framed = slices.Grow(w.framed[:0], size)[:size]
+	piece := w.encode(w.framed[8:], w.plain)
+	framed := binary.BigEndian.AppendUint32(binary.BigEndian.AppendUint32(w.framed[:0], uint32(len(w.plain))), uint32(len(piece)))
+	w.plain = w.plain[:0]
+	_, err := w.to.Write(append(framed, piece...))
+	return err
+}

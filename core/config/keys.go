@@ -45,7 +45,10 @@ func set(keys []Key, name, text string) error {
 	if i < 0 {
 		return fmt.Errorf("%w %q%s", ErrUnknownKey, name, suggest(keys, strings.ToLower(name)))
 	}
-	if err := keys[i].Value.Set(strings.TrimSpace(text)); err != nil {
+	if _, exact := keys[i].Value.(verbatim); !exact {
+		text = strings.TrimSpace(text)
+	}
+	if err := keys[i].Value.Set(text); err != nil {
 		return fmt.Errorf("%s: %w", keys[i].Name, err)
 	}
 	return nil

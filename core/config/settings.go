@@ -2,7 +2,10 @@
 // Hadoop has them. docs/settings.md is generated from its table.
 package config
 
-import "time"
+import (
+	"math"
+	"time"
+)
 
 // Settings has a field for every key. Start from Default.
 type Settings struct {
@@ -50,6 +53,16 @@ type Settings struct {
 	SortBuffer     int64
 	MergeFactor    int
 	MaxSplit       int64
+	MinSplit       int64
+	Recursive      bool
+	Delimiter      string
+	Compress       bool
+	Codec          string
+	CompressType   string
+	TaskTimeout    time.Duration
+	NodeFailures   int
+	MaxCounters    int
+	TrustedUsers   string
 	TaskRate       int64
 }
 
@@ -103,13 +116,23 @@ func (s *Settings) Keys() []Key {
 		{"yarn.resourcemanager.nodemanagers.heartbeat-interval-ms", "1s", span{&s.NodeHeartbeat, ms}, "Between an idle TaskTracker's heartbeats"},
 		{"yarn.nm.liveness-monitor.expiry-interval-ms", "10s", span{&s.NodeExpiry, ms}, "Silence after which a TaskTracker's work is run again elsewhere"},
 
-		{"mapreduce.map.memory.mb", "1GiB", size{&s.MapMemory, mib, mib, tib}, "Memory reserved for a map task"},
-		{"mapreduce.reduce.memory.mb", "1GiB", size{&s.ReduceMemory, mib, mib, tib}, "Memory reserved for a reduce task"},
+		{"mapreduce.cluster.trusted-users", "", verbatim{&s.TrustedUsers}, "Who besides the superuser may run their own programs as tasks, separated by commas; * is everyone"},
+		{"mapreduce.map.memory.mb", "1GiB", size{&s.MapMemory, mib, mib, tib}, "Memory reserved for a map task, which sizes its buffers to stay within it"},
+		{"mapreduce.reduce.memory.mb", "1GiB", size{&s.ReduceMemory, mib, mib, tib}, "Likewise for a reduce task"},
+		{"mapreduce.task.timeout", "10m", optionalSpan{span{&s.TaskTimeout, ms}}, "How long an attempt may go without progress; 0 is for ever"},
+		{"mapreduce.job.maxtaskfailures.per.tracker", "3", count{&s.NodeFailures, 1, 1 << 30}, "Failures on one worker after which a job keeps away from it"},
+		{"mapreduce.job.counters.max", "120", count{&s.MaxCounters, 0, 100_000}, "A job's own counters"},
 		{"mapreduce.map.maxattempts", "4", count{&s.MapAttempts, 1, 100}, "Failures of one map task that fail its job"},
 		{"mapreduce.reduce.maxattempts", "4", count{&s.ReduceAttempts, 1, 100}, "Failures of one reduce task that fail its job"},
-		{"mapreduce.task.io.sort.mb", "100MiB", size{&s.SortBuffer, mib, kib, 2 * gib}, "Records that a task holds in memory before it spills them to disk"},
+		{"mapreduce.task.io.sort.mb", "100MiB", size{&s.SortBuffer, mib, kib, 2 * gib}, "Records that a task holds before it spills them to disk; at most a third of its memory"},
 		{"mapreduce.task.io.sort.factor", "100", count{&s.MergeFactor, 2, 1000}, "Sorted runs merged at a time"},
-		{"mapreduce.input.fileinputformat.split.maxsize", "1TiB", size{&s.MaxSplit, 1, 1, tib}, "The largest split, if it is to be smaller than a block"},
+		{"mapreduce.input.fileinputformat.split.maxsize", "1TiB", size{&s.MaxSplit, 1, 1, math.MaxInt64}, "The largest split, if it is to be smaller than a block"},
+		{"mapreduce.input.fileinputformat.split.minsize", "1", size{&s.MinSplit, 1, 0, math.MaxInt64}, "The smallest split, if it is to be larger than a block"},
+		{"mapreduce.input.fileinputformat.input.dir.recursive", "false", boolean{&s.Recursive}, "Whether a job reads the directories inside its input"},
+		{"textinputformat.record.delimiter", "", verbatim{&s.Delimiter}, "What ends a record of text, in place of LF, CRLF and CR"},
+		{"mapreduce.output.fileoutputformat.compress", "false", boolean{&s.Compress}, "Whether a job's output is compressed"},
+		{"mapreduce.output.fileoutputformat.compress.codec", "DefaultCodec", codecName{&s.Codec}, "One of Hadoop's classes, or gzip, bzip2, deflate, zstd, snappy or lz4"},
+		{"mapreduce.output.fileoutputformat.compress.type", "record", choice{&s.CompressType, []string{"none", "record", "block"}}, "What is compressed in a SequenceFile: each record, a block of them, or none"},
 		{"sim.task.bytes-per-second", "100MiB", size{&s.TaskRate, 1, 1, tib}, "In simulation: the input that a map or a reduce gets through in a second of CPU time"},
 	}
 }

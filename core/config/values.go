@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/howdah/howdah/core/codec"
 )
 
 const sizeLetters = "KMGTP"
@@ -191,6 +193,35 @@ type fileName struct{ field *string }
 func (v fileName) String() string { return *v.field }
 
 func (v fileName) Set(text string) error {
+	*v.field = text
+	return nil
+}
+
+// verbatim is text in which even white space counts.
+type verbatim fileName
+
+func (v verbatim) String() string        { return *v.field }
+func (v verbatim) Set(text string) error { return fileName(v).Set(text) }
+
+type boolean struct{ field *bool }
+
+func (v boolean) String() string { return strconv.FormatBool(*v.field) }
+
+func (v boolean) Set(text string) (err error) {
+	if *v.field, err = strconv.ParseBool(strings.ToLower(text)); err != nil {
+		return fmt.Errorf("%q is not true or false", text)
+	}
+	return nil
+}
+
+type codecName struct{ field *string }
+
+func (v codecName) String() string { return *v.field }
+
+func (v codecName) Set(text string) error {
+	if codec.Named(text) == nil {
+		return fmt.Errorf("%q is not a codec that Howdah has: gzip, bzip2, deflate, zstd, snappy or lz4", text)
+	}
 	*v.field = text
 	return nil
 }

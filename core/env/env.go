@@ -28,6 +28,7 @@ type Env struct {
 	Disk      Disk
 	Network   Network
 	Processes Processes
+	Commands  Commands
 	Authority Authority
 	// Rand is fit for secrets on real hosts and follows the seed in simulation.
 	Rand  *rand.Rand

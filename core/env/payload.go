@@ -19,6 +19,9 @@ var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 // CRC returns the CRC32C of b.
 func CRC(b []byte) uint32 { return crc32.Checksum(b, castagnoli) }
 
+// ExtendCRC returns the CRC32C of b after the bytes that a sum is of.
+func ExtendCRC(sum uint32, b []byte) uint32 { return crc32.Update(sum, castagnoli, b) }
+
 // ChecksumsLen returns the size of the checksums of n bytes.
 func ChecksumsLen(n int64) int64 { return (n + ChunkBytes - 1) / ChunkBytes * ChecksumBytes }
 

@@ -8,10 +8,12 @@ type Program func(e *Env, parent Stream) error
 type ProcessSpec struct {
 	// Program is the name under which the world knows the Program.
 	Program string
+	// Executable, if set, names a file in Dir that has the Program, in place of the parent's own binary.
+	Executable string
+	// Memory, if set, is what the child should try to stay within.
+	Memory int64
 	// Dir is an existing directory on the parent's disk. It becomes the child's disk.
 	Dir string
-	// Output names the file in Dir for what the child prints.
-	Output string
 	// Credential is the child's identity on the network. The parent's is never passed on.
 	Credential Credential
 }
@@ -25,7 +27,9 @@ type Processes interface {
 // Process is a child, and the stream to it, which fails once the child has ended.
 type Process interface {
 	Stream
-	// Kill ends the child if it still runs, and closes the stream. It returns the reason if the
+	// Printed returns the end of what the child has printed since the last call, up to limit bytes. Blocks.
+	Printed(limit int) []byte
+	// Kill ends the child and what it has started, and closes the stream. It returns the reason if the
 	// child had failed by itself. Blocks, even in a canceled task.
 	Kill() error
 }

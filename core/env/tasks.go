@@ -20,6 +20,8 @@ type Tasks interface {
 	// domain's other tasks go on. The simulator charges cost to the node's CPU. With nil work it
 	// charges for what the task has just done itself. Blocks.
 	Compute(cost time.Duration, work func())
+	// Yield lets in the tasks that real time has made ready. It is cheap enough to call for each record. Blocks.
+	Yield()
 }
 
 // Task is a handle on a task of the same domain.

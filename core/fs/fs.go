@@ -56,6 +56,8 @@ type FileSystem interface {
 	Space(name string) (Space, error)
 	// Home returns the user's directory. It does not block.
 	Home() string
+	// URI returns a path in full, with its scheme. It does not block.
+	URI(name string) string
 }
 
 // Info describes a file or a directory.

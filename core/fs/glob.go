@@ -152,3 +152,21 @@ func firstGroup(text string) (marks []int, closed bool) {
 	}
 	return marks, false
 }
+
+// SplitPatterns cuts a list at the commas that are outside braces.
+func SplitPatterns(list string) (patterns []string) {
+	depth, start := 0, 0
+	for i := 0; i < len(list); i++ {
+		switch c := list[i]; {
+		case c == '\\':
+			i++
+		case c == '{':
+			depth++
+		case c == '}' && depth > 0:
+			depth--
+		case c == ',' && depth == 0:
+			patterns, start = append(patterns, list[start:i]), i+1
+		}
+	}
+	return append(patterns, list[start:])
+}

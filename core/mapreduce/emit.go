@@ -1,33 +1,41 @@
 package mapreduce
 
 import (
-	"io"
+	"cmp"
+	"errors"
+	"fmt"
 
+	"github.com/howdah/howdah/core/mapreduce/input"
 	"github.com/howdah/howdah/core/mapreduce/task"
+	"github.com/howdah/howdah/core/mapreduce/wire"
+	"github.com/howdah/howdah/core/mapreduce/writable"
 )
-
-// outputBytes is how much output is gathered for one write.
-const outputBytes = 256 << 10
 
 // Emitter takes what a Map emits. If it cannot store a record, the attempt fails when Map returns.
 type Emitter[K, V any] struct {
-	key    func([]byte, K) []byte
-	value  func([]byte, V) []byte
-	table  *table[V] // nil unless values are combined as they come
-	sink   task.Sink
-	buffer []byte
-	err    error
+	*Task
+	key     encoder[K]
+	value   encoder[V]
+	table   *table[V] // nil unless values are combined as they come
+	sink    task.Sink // nil in a job that is map-only
+	printer printer[K, V]
+	emitted int64
+	err     error
 }
 
 // Emit takes a copy of a key and a value.
 func (e *Emitter[K, V]) Emit(key K, value V) {
-	t := e.table
-	if t == nil {
-		e.buffer = e.key(e.buffer[:0], key)
-		e.pass(value)
+	e.emitted++
+	if e.sink == nil {
+		e.print(key, value)
 		return
 	}
-	t.keys = e.key(t.keys, key)
+	t, encoded := e.table, e.key.encode(key)
+	if t == nil || len(encoded) > batchBytes {
+		e.pass(encoded, value)
+		return
+	}
+	t.keys = append(t.keys, encoded...)
 	t.ends[t.waiting], t.values[t.waiting] = len(t.keys), value
 	if t.waiting++; t.waiting == batch || len(t.keys) > batchBytes {
 		if t.absorb(); t.full() {
@@ -36,61 +44,84 @@ func (e *Emitter[K, V]) Emit(key K, value V) {
 	}
 }
 
-// pass sends on the key that is in the buffer, with a value.
-func (e *Emitter[K, V]) pass(value V) {
-	n := len(e.buffer)
-	if e.buffer = e.value(e.buffer, value); e.err == nil {
-		e.err = e.sink(e.buffer[:n], e.buffer[n:])
+func (e *Emitter[K, V]) pass(key []byte, value V) {
+	if e.err == nil {
+		e.err = e.sink(key, e.value.encode(value))
 	}
+}
+
+func (e *Emitter[K, V]) print(key K, value V) {
+	if e.printer.key.add == nil {
+		e.err = errors.New("the job is MapOnly and emits, so its Key codec needs a Text")
+		return
+	}
+	out := e.Part()
+	e.printer.print(out, key, value)
+	e.err = out.file.Err()
 }
 
 func (e *Emitter[K, V]) drain() {
 	for key, value := range e.table.drain {
-		e.buffer = append(e.buffer[:0], key...)
-		e.pass(value)
+		e.pass(key, value)
 	}
 }
 
-// Output is a reduce's part file. If a write fails, the attempt fails when Reduce returns.
-type Output struct {
-	to     io.Writer
-	buffer []byte
-	err    error
-}
-
-// Write implements io.Writer.
-func (o *Output) Write(b []byte) (int, error) {
-	o.buffer = append(o.buffer, b...)
-	o.flushIfFull()
-	return len(b), o.err
-}
-
-// Line writes fields with tabs between them, and a line feed.
-func (o *Output) Line(fields ...[]byte) {
-	for i, field := range fields {
-		if i > 0 {
-			o.buffer = append(o.buffer, '\t')
+func (j Job[K, V]) mapAll(c *task.Context, records *input.Reader, sink task.Sink) error {
+	t, err := j.setup(c)
+	if err != nil {
+		return err
+	}
+	out := &Emitter[K, V]{
+		Task: t, key: newEncoder(j.Key.Append, j.Key.borrows), value: newEncoder(j.Value.Append, j.Value.borrows), sink: sink, printer: j.printer(),
+	}
+	if j.Combine != nil && j.Value.Plain {
+		out.table = newTable(j.Combine, int64(c.Budget))
+	}
+	for view := (recordView{records: records}); out.err == nil && c.Err() == nil && records.Next(); {
+		in := Record{records.Line, records.Offset, &view.Source}
+		if records.Piece != view.piece || records.KeyClass != "" {
+			in.Line, err = view.update()
 		}
-		o.buffer = append(o.buffer, field...)
+		if err == nil {
+			err = j.Map(in, out)
+		}
+		if err != nil {
+			return fmt.Errorf("%s, at byte %d: %w", cmp.Or(records.Piece.Path, "the rows"), records.Offset, err)
+		}
 	}
-	o.endLine()
+	if err = cmp.Or(out.err, records.Close()); err == nil && j.EndMap != nil {
+		err = j.EndMap(out)
+	}
+	if out.table != nil && err == nil {
+		out.table.absorb()
+		out.drain()
+	}
+	c.Counters.MapOutputRecords = out.emitted
+	return cmp.Or(err, out.err)
 }
 
-func (o *Output) endLine() {
-	o.buffer = append(o.buffer, '\n')
-	o.flushIfFull()
+// recordView keeps a Source up to date.
+type recordView struct {
+	Source
+	records   *input.Reader
+	piece     *wire.Split
+	key, line []byte
 }
 
-func (o *Output) flushIfFull() {
-	if len(o.buffer) >= outputBytes {
-		_ = o.flush() // the error is kept
+func (v *recordView) update() (line []byte, err error) {
+	r := v.records
+	v.piece, v.File, v.Input, v.Contents = r.Piece, r.Piece.Path, int(r.Piece.Input), r.Contents
+	if v.Key, err = readable(r.KeyClass, r.Key, &v.key); err != nil {
+		return nil, err
 	}
+	return readable(r.LineClass, r.Line, &v.line)
 }
 
-func (o *Output) flush() error {
-	if o.err == nil && len(o.buffer) > 0 {
-		_, o.err = o.to.Write(o.buffer)
+// readable turns a number or a truth into text, and leaves any other datum as it is.
+func readable(class writable.Class, datum []byte, buffer *[]byte) (_ []byte, err error) {
+	if class.Sized() || class == writable.Null || !class.Known() {
+		return datum, nil
 	}
-	o.buffer = o.buffer[:0]
-	return o.err
+	*buffer, err = class.AppendText((*buffer)[:0], datum)
+	return *buffer, err
 }

@@ -4,169 +4,161 @@ package mapreduce
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
-	"fmt"
 	"io"
 	"iter"
 
-	"github.com/howdah/howdah/core/mapreduce/input"
+	"github.com/howdah/howdah/core/mapreduce/output"
 	"github.com/howdah/howdah/core/mapreduce/shuffle"
 	"github.com/howdah/howdah/core/mapreduce/task"
 )
 
-// Record is one line of input.
+// Record is one of the input's. Its bytes are overwritten once Map returns.
 type Record struct {
-	// Line has no terminator. It is overwritten once Map returns.
+	// Line has no terminator.
 	Line []byte
-	// File and Offset say where the line begins.
-	File   string
+	// Offset is where it begins in its file's text. In a job that has Rows it is the row's number.
 	Offset int64
+	*Source
 }
 
-// Job turns lines into keys of type K with values of type V, and each key with its values into output.
+// Source is the rest of a Record.
+type Source struct {
+	File string
+	// Input is the place of the file's pattern among the request's Inputs.
+	Input int
+	// Key is set in the formats that have one, and Contents in WholeFiles.
+	Key      []byte
+	Contents io.Reader
+}
+
+// Job turns records into keys of type K with values of type V, and each key with its values into output.
 //
-// Its functions may be called from several tasks at once, and more than once for a record if an
-// attempt fails. Byte slices that they are given are overwritten after the call.
+// A Catalog builds a Job for one task at a time, so its functions may share variables if Setup
+// resets them. They are called again for a record if an attempt fails. Byte slices that they are
+// given are overwritten after the call.
 type Job[K, V any] struct {
-	// Key's encoding decides which keys are equal and their order.
+	// Key's encoding decides which keys are equal and, unless there is a Compare, their order.
 	Key   Codec[K]
 	Value Codec[V]
-	// Map is called for each record.
-	Map func(in Record, out *Emitter[K, V]) error
+	// Formats has one for each of a request's Inputs, the last going for any further ones. The default is Lines.
+	Formats []Format
+
+	// Setup, if set, is called first in each map and each reduce.
+	Setup func(*Task) error
+	// Map is called for each record, and EndMap, if set, after a map's last.
+	Map    func(in Record, out *Emitter[K, V]) error
+	EndMap func(out *Emitter[K, V]) error
+	// MapOnly makes what the maps emit the output, unsorted.
+	MapOnly bool
 	// Combine, if set, may fold any two values of a key into one before Reduce sees them. It must
 	// be associative and commutative.
 	Combine func(a, b V) V
-	// Reduce is called for each key, in order. The values come in no order, and can be read once.
-	// Without it, the output is a line "key<TAB>value" for each value, or for each key if there is a Combine.
-	Reduce func(key K, values iter.Seq[V], out *Output) error
-	// Ordered makes the output sorted across its part files, by sampling the input. Otherwise keys
-	// go to parts by Hadoop's hash, and each part is sorted by itself.
+	// Reduce is called for each key, in order. The values can be read once. Without it, the output is
+	// "key<TAB>value" for each value, or for each key if there is a Combine. EndReduce is called after a reduce's last key.
+	Reduce    func(key K, values iter.Seq[V], out *Output) error
+	EndReduce func(out *Output) error
+
+	// Compare, if set, orders the keys. Those that it ties are still apart, in the order of their encodings.
+	Compare func(a, b K) int
+	// Group, if set, returns a key with all that does not matter to its group cleared. Partition and
+	// Reduce then get that in place of the key, with the values in the order of their own keys. A
+	// group's keys must sort next to each other, and groups in the order of their keys.
+	Group func(K) K
+	// Partition, if set, says which part file a key goes to, from 0. The default is Hadoop's hash.
+	Partition func(key K, partitions int) int
+	// Ordered instead makes the output sorted across its part files, by sampling the input.
 	Ordered bool
+	// Sequence, if set, makes the output SequenceFiles of these classes.
+	Sequence *Classes
 }
 
 // Definition is a Job of any types.
 type Definition interface {
-	code() (*task.Code, error)
+	// Code is for Howdah's runners.
+	Code() (*task.Code, error)
 }
 
-func (j Job[K, V]) code() (*task.Code, error) {
-	switch {
+func (j Job[K, V]) check() error {
+	switch shuffles := !j.MapOnly; {
 	case j.Map == nil:
-		return nil, errors.New("the job has no Map")
-	case j.Key.Append == nil || j.Key.Decode == nil || j.Value.Append == nil || j.Value.Decode == nil:
-		return nil, errors.New("the job needs a Key codec and a Value codec")
-	case j.Reduce == nil && j.Key.Text == nil:
-		return nil, errors.New("the job has no Reduce, so its Key codec needs a Text")
+		return errors.New("the job has no Map")
+	case shuffles && (j.Key.Append == nil || j.Key.Decode == nil || j.Value.Append == nil || j.Value.Decode == nil):
+		return errors.New("the job needs a Key codec and a Value codec")
+	case shuffles && j.Reduce == nil && j.Key.Text == nil:
+		return errors.New("the job has no Reduce, so its Key codec needs a Text")
+	case j.MapOnly && (j.Reduce != nil || j.EndReduce != nil || j.Combine != nil || j.Compare != nil || j.Group != nil || j.Partition != nil || j.Ordered):
+		return errors.New("a job that is MapOnly neither combines, sorts nor reduces")
+	case j.Ordered && j.Partition != nil:
+		return errors.New("a job is Ordered or has a Partition, not both")
+	case j.Sequence != nil && (j.Sequence.Key == "" || j.Sequence.Value == ""):
+		return errors.New("a SequenceFile needs a class for its keys and one for its values")
 	}
-	code := &task.Code{Map: j.mapAll, Reduce: j.reduceAll, Ordered: j.Ordered}
+	return nil
+}
+
+// Code implements Definition.
+func (j Job[K, V]) Code() (*task.Code, error) {
+	if err := j.check(); err != nil {
+		return nil, err
+	}
+	code := &task.Code{Map: j.mapAll, Order: j.order(), Output: output.Format{Separator: "\t"}, HoldsBack: j.Combine != nil && j.Value.Plain}
+	for _, f := range j.Formats {
+		code.Inputs = append(code.Inputs, f.format)
+	}
+	if j.Sequence != nil {
+		code.Output.KeyClass, code.Output.ValueClass = j.Sequence.Key, j.Sequence.Value
+	}
+	if !j.MapOnly {
+		code.Reduce = j.reduceAll
+	}
 	if j.Combine != nil && !j.Value.Plain {
 		code.Combine = j.combineEncoded
 	}
 	return code, nil
 }
 
-func (j Job[K, V]) mapAll(records *input.Reader, sink task.Sink, budget int64) error {
-	out := &Emitter[K, V]{key: j.Key.Append, value: j.Value.Append, sink: sink}
-	if j.Combine != nil && j.Value.Plain {
-		out.table = newTable(j.Combine, budget)
-	}
-	for out.err == nil && records.Next() {
-		if err := j.Map(Record{records.Line, records.Path, records.Offset}, out); err != nil {
-			return fmt.Errorf("%s, at byte %d: %w", records.Path, records.Offset, err)
+func (j Job[K, V]) order() shuffle.Order {
+	order, decode := shuffle.Order{Ranged: j.Ordered, Spread: j.Reduce == nil && j.Combine == nil && j.Group == nil}, j.Key.Decode
+	if j.Compare != nil {
+		order.Compare = func(a, b []byte) int {
+			if sign := j.Compare(decode(a), decode(b)); sign != 0 {
+				return sign
+			}
+			return bytes.Compare(a, b)
 		}
 	}
-	if out.table != nil {
-		out.table.absorb()
-		out.drain()
+	if j.Group != nil {
+		group := newEncoder(j.Key.Append, j.Key.borrows)
+		order.Group = func(key []byte) []byte { return group.encode(j.Group(decode(key))) }
 	}
-	return out.err
+	if j.Partition != nil {
+		order.Partition = func(key []byte, partitions int) int { return j.Partition(decode(key), partitions) }
+	}
+	return order
 }
 
-func (j Job[K, V]) combineEncoded(b []byte, values [][]byte) []byte {
-	folded := j.Value.Decode(values[0])
-	for _, value := range values[1:] {
-		folded = j.Combine(folded, j.Value.Decode(value))
+func (j Job[K, V]) setup(c *task.Context) (*Task, error) {
+	t := &Task{context: c}
+	if j.Setup == nil {
+		return t, nil
+	}
+	return t, cmp.Or(j.Setup(t), c.Err())
+}
+
+func (j Job[K, V]) combineEncoded(b []byte, values iter.Seq[[]byte]) []byte {
+	var folded V
+	first := true
+	for value := range values {
+		if first {
+			folded, first = j.Value.Decode(value), false
+		} else {
+			folded = j.Combine(folded, j.Value.Decode(value))
+		}
+	}
+	if b == nil {
+		b = []byte{} // the result is written over next time
 	}
 	return j.Value.Append(b, folded)
-}
-
-func (j Job[K, V]) reduceAll(records *shuffle.Merger, w io.Writer) error {
-	out := &Output{to: w}
-	if j.Reduce == nil && j.Combine == nil {
-		for out.err == nil && records.Next() {
-			j.print(out, j.Key.Decode(records.Key), j.Value.Decode(records.Value))
-		}
-		return out.flush()
-	}
-	g := &groups[V]{records: records, decode: j.Value.Decode, more: records.Next()}
-	values := g.values
-	for out.err == nil && g.next() {
-		if key := j.Key.Decode(g.key); j.Reduce == nil {
-			j.print(out, key, j.fold(g))
-		} else if err := j.Reduce(key, values, out); err != nil {
-			return err
-		}
-	}
-	return out.flush()
-}
-
-// fold combines the values of the present key.
-func (j Job[K, V]) fold(g *groups[V]) V {
-	folded := g.take(j.Value.Plain)
-	for g.advance() {
-		folded = j.Combine(folded, g.take(j.Value.Plain))
-	}
-	return folded
-}
-
-func (j Job[K, V]) print(out *Output, key K, value V) {
-	if out.buffer = j.Key.Text(out.buffer, key); j.Value.Text != nil {
-		out.buffer = j.Value.Text(append(out.buffer, '\t'), value)
-	}
-	out.endLine()
-}
-
-// groups walks merged records one key at a time.
-type groups[V any] struct {
-	records *shuffle.Merger
-	decode  func([]byte) V
-	key     []byte
-	more    bool // records is at a record
-	inGroup bool // and that record has the present key
-	taken   bool // and its value has been used
-}
-
-// next moves to the next key, past any values that were not read.
-func (g *groups[V]) next() bool {
-	for g.inGroup {
-		g.taken = true
-		g.advance()
-	}
-	if g.inGroup, g.taken = g.more, false; g.more {
-		g.key = append(g.key[:0], g.records.Key...)
-	}
-	return g.more
-}
-
-// advance reports whether the present key has a value that has not been used, and moves to it.
-func (g *groups[V]) advance() bool {
-	if g.inGroup && g.taken {
-		g.more, g.taken = g.records.Next(), false
-		g.inGroup = g.more && bytes.Equal(g.key, g.records.Key)
-	}
-	return g.inGroup
-}
-
-// take returns the present value. Unless it is fleeting, it outlives the next one.
-func (g *groups[V]) take(fleeting bool) V {
-	if g.taken = true; fleeting {
-		return g.decode(g.records.Value)
-	}
-	return g.decode(bytes.Clone(g.records.Value))
-}
-
-func (g *groups[V]) values(yield func(V) bool) {
-	for more := true; more && g.advance(); {
-		more = yield(g.take(true))
-	}
 }

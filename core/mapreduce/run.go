@@ -1,8 +1,6 @@
 package mapreduce
 
 import (
-	"time"
-
 	"github.com/howdah/howdah/core/config"
 	"github.com/howdah/howdah/core/env"
 	"github.com/howdah/howdah/core/fs"
@@ -29,57 +27,58 @@ func (c Catalog) Find(spec *wire.JobSpec) (*task.Code, error) {
 	if err != nil {
 		return nil, err
 	}
-	return job.code()
+	return job.Code()
 }
 
 // Request asks for a job to be run.
 type Request struct {
-	// Job is a name in the runner's Catalog.
-	Job    string
-	Params []string
+	// Job is a name in the runner's Catalog. Title, if set, is shown in its place.
+	Job, Title string
+	Params     []string
 	// Inputs are files, directories of files, or patterns that match those.
 	Inputs []string
+	// Rows takes their place in a job that reads nothing. Its records are numbered from 0, and shared among Maps.
+	Rows int64
+	Maps int
 	// Output is a directory that does not exist yet.
 	Output string
 	// Reducers is the number of part files. If it is 0, there is one for each 128 MiB of input.
 	Reducers int
-	// Progress, if set, is called as tasks finish.
+	// Files are side files, which every task can read.
+	Files []File
+	// Settings, as key=value, go on top of the runner's.
+	Settings []string
+	// Detach has Run return once a cluster has taken the job.
+	Detach bool
+	// Progress, if set, is called as the job goes on.
 	Progress func(Status)
 }
 
-// Status says how far a job is.
-type Status struct {
-	ID   string `json:"id"`
-	Name string `json:"name"`
-	// State is RUNNING, COMMITTING, FAILING or KILLING, and at last SUCCEEDED, FAILED or KILLED.
-	State       string        `json:"state"`
-	Maps        int           `json:"maps"`
-	MapsDone    int           `json:"maps_done"`
-	Reduces     int           `json:"reduces"`
-	ReducesDone int           `json:"reduces_done"`
-	Elapsed     time.Duration `json:"-"`
-	Counters    Counters      `json:"counters"`
-}
-
-// Counters add up what a job's winning attempts did, and what went wrong on the way.
-type Counters struct {
-	InputRecords   int64 `json:"input_records"`
-	InputBytes     int64 `json:"input_bytes"`
-	Spills         int64 `json:"spills"`
-	ShuffledBytes  int64 `json:"shuffled_bytes"`
-	OutputBytes    int64 `json:"output_bytes"`
-	NodeLocalMaps  int64 `json:"node_local_maps"`
-	RackLocalMaps  int64 `json:"rack_local_maps"`
-	RemoteMaps     int64 `json:"remote_maps"`
-	FailedAttempts int64 `json:"failed_attempts"`
-	RerunMaps      int64 `json:"rerun_maps"`
+// File is a side file or directory.
+type File struct {
+	Path string
+	// Name is what tasks call it. The default is the last part of the path.
+	Name string
+	// System is where the path is, if not on the runner's file system. It is then copied there for the time of the job.
+	System fs.FileSystem
+	// Archive has a streaming job unpack it.
+	Archive bool
 }
 
 // Runner runs jobs, on a cluster or in local mode.
 type Runner interface {
 	// FileSystem returns the file system that inputs and outputs are on.
 	FileSystem() fs.FileSystem
+	// Environment returns that of the tasks that may call the runner.
+	Environment() *env.Env
 	// Run waits for the job, and fails unless it succeeded. Canceling the calling task kills the
 	// job. A job that fails or is killed leaves no output. Blocks.
 	Run(Request) (Status, error)
+}
+
+// Program is some jobs, and the code that runs them. Package connect runs one locally or on a
+// cluster, and package simtest in the simulator.
+type Program struct {
+	Jobs Catalog
+	Main func(r Runner, args []string) error
 }

@@ -4,6 +4,7 @@ package node
 
 import (
 	"errors"
+	"maps"
 
 	"github.com/howdah/howdah/core/config"
 	"github.com/howdah/howdah/core/consensus"
@@ -13,12 +14,15 @@ import (
 	"github.com/howdah/howdah/core/hdfs/namenode"
 	"github.com/howdah/howdah/core/hdfs/placement"
 	"github.com/howdah/howdah/core/mapreduce"
+	"github.com/howdah/howdah/core/mapreduce/examples"
 	"github.com/howdah/howdah/core/mapreduce/jobtracker"
+	"github.com/howdah/howdah/core/mapreduce/streaming"
 	"github.com/howdah/howdah/core/mapreduce/task"
 	"github.com/howdah/howdah/core/mapreduce/tasktracker"
 	"github.com/howdah/howdah/core/mapreduce/wire"
 	"github.com/howdah/howdah/core/topology"
 	"github.com/howdah/howdah/core/yarn"
+	"github.com/howdah/howdah/core/yarn/localizer"
 	"github.com/howdah/howdah/core/yarn/nodemanager"
 )
 
@@ -122,7 +126,15 @@ func (d *Daemons) run(e *env.Env, c Config, role Role) error {
 	return errors.New("there is no such role")
 }
 
-// Programs returns what the node's child processes may be asked to run.
-func Programs(jobs mapreduce.Catalog) map[string]env.Program {
-	return map[string]env.Program{wire.Program: task.Program(jobs.Find)}
+// Jobs returns the built-in jobs, and a program's own.
+func Jobs(own mapreduce.Catalog) mapreduce.Catalog {
+	jobs := examples.Catalog()
+	jobs[streaming.JobName] = streaming.Build
+	maps.Copy(jobs, own)
+	return jobs
+}
+
+// Programs returns what the node's child processes may be asked to run, given the program's own jobs.
+func Programs(own mapreduce.Catalog) map[string]env.Program {
+	return map[string]env.Program{wire.Program: task.Program(Jobs(own).Find), localizer.Name: localizer.Program}
 }

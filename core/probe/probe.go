@@ -91,6 +91,11 @@ const (
 	Fetching          = "job.fetching"
 	FetchedToDisk     = "job.fetched-to-disk"
 	FetchFailed       = "job.fetch-failed"
+	FetchDamaged      = "job.fetch-damaged"
+	AttemptTimedOut   = "job.attempt-timed-out"
+	TrackerShunned    = "job.tracker-shunned"
+	Localized         = "job.localized"
+	CommandStarted    = "job.command-started"
 	MergedTwice       = "job.merged-twice"
 	PartWritten       = "job.part-written"
 	PartPublished     = "job.part-published"
@@ -111,7 +116,8 @@ func All() []string {
 		LocalRead, LeasePreempted, RecoveryWaits, AppendUndone, BlockCut, TreeReaped, ReportSplit, SegmentSynced,
 		SegmentCompacted, DiskRejoined, BlockMoved, Decommissioned, TrashEmptied, RareFullReport, RareFarthestFirst, RareAwaitAcks,
 		JobTrackerElected, TrackerExpired, TrackerRestarted, ContainerStarted, ContainerAdopted, ContainerKilled,
-		AttemptFailed, MapSpilled, MapDone, MapOutputLost, Fetching, FetchedToDisk, FetchFailed, MergedTwice, PartWritten,
+		AttemptFailed, MapSpilled, MapDone, MapOutputLost, Fetching, FetchedToDisk, FetchFailed, FetchDamaged, AttemptTimedOut,
+		TrackerShunned, Localized, CommandStarted, MergedTwice, PartWritten,
 		PartPublished, OutputFinished, RarePokeLost, RareFreshProcess,
 	}
 }

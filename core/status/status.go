@@ -32,6 +32,7 @@ const (
 	Quota          Code = 17
 	SafeMode       Code = 18 // an operator has made the file system read-only
 	Unsupported    Code = 19
+	TooLarge       Code = 20 // a stated limit is passed, so another try is of no use
 )
 
 // File-system codes read as they do in Hadoop's shell, because scripts search for those words.
@@ -42,6 +43,7 @@ var phrases = [...]string{
 	Corrupt: "Checksum error", Retry: "Not ready", NotLeader: "Not the leader", Fenced: "Deposed",
 	Unavailable: "Unavailable", SessionExpired: "Session expired", Busy: "The file is being written",
 	Quota: "Quota exceeded", SafeMode: "Name node is in safe mode", Unsupported: "Not supported by this file system",
+	TooLarge: "Too large",
 }
 
 func (c Code) Error() string {

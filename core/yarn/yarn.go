@@ -2,9 +2,13 @@
 package yarn
 
 import (
+	"errors"
+
 	"github.com/howdah/howdah/core/consensus"
 	"github.com/howdah/howdah/core/env"
+	"github.com/howdah/howdah/core/fs"
 	"github.com/howdah/howdah/core/rpc"
+	"github.com/howdah/howdah/core/status"
 	"github.com/howdah/howdah/core/topology"
 )
 
@@ -14,6 +18,9 @@ const (
 	JobTracker  = "jobtracker"
 	TaskTracker = "tasktracker"
 )
+
+// ReportLabel is that of a frame in which a child process tells of its progress. Any other is its reply.
+const ReportLabel = "report"
 
 var (
 	// SendHeartbeat is the only way in which orders reach a node.
@@ -28,4 +35,16 @@ func (n *Node) Peer() env.Peer { return env.Peer{Name: n.GetName(), Address: n.G
 // Place returns where the node is.
 func (n *Node) Place() topology.Place {
 	return topology.Place{Node: n.GetName(), Rack: topology.Rack(n.GetRack())}
+}
+
+// Local returns where the resource is in its application's directory, once it has been localized.
+func (r *Resource) Local() string { return "resources/" + r.Name + "/resource" }
+
+// Open opens a resource that is a file, unless another has taken its place. Blocks.
+func (r *Resource) Open(system fs.FileSystem) (fs.Reader, error) {
+	file, err := system.Open(r.Path)
+	if err == nil && r.File != 0 && file.Info().ID != r.File {
+		return nil, errors.Join(status.NotFound.Errorf("%s was replaced after the job began", r.Path), file.Close())
+	}
+	return file, err
 }

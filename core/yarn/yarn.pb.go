@@ -152,11 +152,15 @@ func (x *Container) GetCores() int32 {
 
 // Launch asks for one request to be served by a child process, which may then serve another for the same application.
 type Launch struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Container     *Container             `protobuf:"bytes,1,opt,name=container,proto3" json:"container,omitempty"`
-	Program       string                 `protobuf:"bytes,2,opt,name=program,proto3" json:"program,omitempty"`
-	Credential    []byte                 `protobuf:"bytes,3,opt,name=credential,proto3" json:"credential,omitempty"`
-	Request       []byte                 `protobuf:"bytes,4,opt,name=request,proto3" json:"request,omitempty"`
+	state      protoimpl.MessageState `protogen:"open.v1"`
+	Container  *Container             `protobuf:"bytes,1,opt,name=container,proto3" json:"container,omitempty"`
+	Program    string                 `protobuf:"bytes,2,opt,name=program,proto3" json:"program,omitempty"`
+	Credential []byte                 `protobuf:"bytes,3,opt,name=credential,proto3" json:"credential,omitempty"`
+	Request    []byte                 `protobuf:"bytes,4,opt,name=request,proto3" json:"request,omitempty"`
+	// What the application's directory must hold first.
+	Resources []*Resource `protobuf:"bytes,5,rep,name=resources,proto3" json:"resources,omitempty"`
+	// The one of those that has the program, if the node's own binary does not.
+	Executable    string `protobuf:"bytes,6,opt,name=executable,proto3" json:"executable,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -219,18 +223,173 @@ func (x *Launch) GetRequest() []byte {
 	return nil
 }
 
+func (x *Launch) GetResources() []*Resource {
+	if x != nil {
+		return x.Resources
+	}
+	return nil
+}
+
+func (x *Launch) GetExecutable() string {
+	if x != nil {
+		return x.Executable
+	}
+	return ""
+}
+
+// Resource is a file or a directory that an application brings along.
+type Resource struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Name  string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	Path  string                 `protobuf:"bytes,2,opt,name=path,proto3" json:"path,omitempty"`
+	// The file's id, where it has one.
+	File          uint64 `protobuf:"varint,3,opt,name=file,proto3" json:"file,omitempty"`
+	Archive       bool   `protobuf:"varint,4,opt,name=archive,proto3" json:"archive,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Resource) Reset() {
+	*x = Resource{}
+	mi := &file_yarn_yarn_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Resource) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Resource) ProtoMessage() {}
+
+func (x *Resource) ProtoReflect() protoreflect.Message {
+	mi := &file_yarn_yarn_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Resource.ProtoReflect.Descriptor instead.
+func (*Resource) Descriptor() ([]byte, []int) {
+	return file_yarn_yarn_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *Resource) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *Resource) GetPath() string {
+	if x != nil {
+		return x.Path
+	}
+	return ""
+}
+
+func (x *Resource) GetFile() uint64 {
+	if x != nil {
+		return x.File
+	}
+	return 0
+}
+
+func (x *Resource) GetArchive() bool {
+	if x != nil {
+		return x.Archive
+	}
+	return false
+}
+
+// Localize asks a child process, which has the application's credential, to fetch its resources.
+type Localize struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Resources     []*Resource            `protobuf:"bytes,1,rep,name=resources,proto3" json:"resources,omitempty"`
+	Node          *Node                  `protobuf:"bytes,2,opt,name=node,proto3" json:"node,omitempty"`
+	Masters       []*Node                `protobuf:"bytes,3,rep,name=masters,proto3" json:"masters,omitempty"`
+	Settings      []string               `protobuf:"bytes,4,rep,name=settings,proto3" json:"settings,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Localize) Reset() {
+	*x = Localize{}
+	mi := &file_yarn_yarn_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Localize) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Localize) ProtoMessage() {}
+
+func (x *Localize) ProtoReflect() protoreflect.Message {
+	mi := &file_yarn_yarn_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Localize.ProtoReflect.Descriptor instead.
+func (*Localize) Descriptor() ([]byte, []int) {
+	return file_yarn_yarn_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *Localize) GetResources() []*Resource {
+	if x != nil {
+		return x.Resources
+	}
+	return nil
+}
+
+func (x *Localize) GetNode() *Node {
+	if x != nil {
+		return x.Node
+	}
+	return nil
+}
+
+func (x *Localize) GetMasters() []*Node {
+	if x != nil {
+		return x.Masters
+	}
+	return nil
+}
+
+func (x *Localize) GetSettings() []string {
+	if x != nil {
+		return x.Settings
+	}
+	return nil
+}
+
 type Outcome struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Reply []byte                 `protobuf:"bytes,1,opt,name=reply,proto3" json:"reply,omitempty"`
 	// Set if there is no reply.
-	Failure       string `protobuf:"bytes,2,opt,name=failure,proto3" json:"failure,omitempty"`
+	Failure string `protobuf:"bytes,2,opt,name=failure,proto3" json:"failure,omitempty"`
+	// The end of what the process printed meanwhile.
+	Printed       []byte `protobuf:"bytes,3,opt,name=printed,proto3" json:"printed,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Outcome) Reset() {
 	*x = Outcome{}
-	mi := &file_yarn_yarn_proto_msgTypes[3]
+	mi := &file_yarn_yarn_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -242,7 +401,7 @@ func (x *Outcome) String() string {
 func (*Outcome) ProtoMessage() {}
 
 func (x *Outcome) ProtoReflect() protoreflect.Message {
-	mi := &file_yarn_yarn_proto_msgTypes[3]
+	mi := &file_yarn_yarn_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -255,7 +414,7 @@ func (x *Outcome) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Outcome.ProtoReflect.Descriptor instead.
 func (*Outcome) Descriptor() ([]byte, []int) {
-	return file_yarn_yarn_proto_rawDescGZIP(), []int{3}
+	return file_yarn_yarn_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Outcome) GetReply() []byte {
@@ -272,18 +431,28 @@ func (x *Outcome) GetFailure() string {
 	return ""
 }
 
+func (x *Outcome) GetPrinted() []byte {
+	if x != nil {
+		return x.Printed
+	}
+	return nil
+}
+
 type ContainerStatus struct {
 	state     protoimpl.MessageState `protogen:"open.v1"`
 	Container *Container             `protobuf:"bytes,1,opt,name=container,proto3" json:"container,omitempty"`
 	// Unset while it runs.
-	Outcome       *Outcome `protobuf:"bytes,2,opt,name=outcome,proto3" json:"outcome,omitempty"`
+	Outcome *Outcome `protobuf:"bytes,2,opt,name=outcome,proto3" json:"outcome,omitempty"`
+	// How often it has reported progress, and what it last said.
+	Reports       uint64 `protobuf:"varint,3,opt,name=reports,proto3" json:"reports,omitempty"`
+	Report        []byte `protobuf:"bytes,4,opt,name=report,proto3" json:"report,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *ContainerStatus) Reset() {
 	*x = ContainerStatus{}
-	mi := &file_yarn_yarn_proto_msgTypes[4]
+	mi := &file_yarn_yarn_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -295,7 +464,7 @@ func (x *ContainerStatus) String() string {
 func (*ContainerStatus) ProtoMessage() {}
 
 func (x *ContainerStatus) ProtoReflect() protoreflect.Message {
-	mi := &file_yarn_yarn_proto_msgTypes[4]
+	mi := &file_yarn_yarn_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -308,7 +477,7 @@ func (x *ContainerStatus) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ContainerStatus.ProtoReflect.Descriptor instead.
 func (*ContainerStatus) Descriptor() ([]byte, []int) {
-	return file_yarn_yarn_proto_rawDescGZIP(), []int{4}
+	return file_yarn_yarn_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *ContainerStatus) GetContainer() *Container {
@@ -321,6 +490,20 @@ func (x *ContainerStatus) GetContainer() *Container {
 func (x *ContainerStatus) GetOutcome() *Outcome {
 	if x != nil {
 		return x.Outcome
+	}
+	return nil
+}
+
+func (x *ContainerStatus) GetReports() uint64 {
+	if x != nil {
+		return x.Reports
+	}
+	return 0
+}
+
+func (x *ContainerStatus) GetReport() []byte {
+	if x != nil {
+		return x.Report
 	}
 	return nil
 }
@@ -343,7 +526,7 @@ type Heartbeat struct {
 
 func (x *Heartbeat) Reset() {
 	*x = Heartbeat{}
-	mi := &file_yarn_yarn_proto_msgTypes[5]
+	mi := &file_yarn_yarn_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -355,7 +538,7 @@ func (x *Heartbeat) String() string {
 func (*Heartbeat) ProtoMessage() {}
 
 func (x *Heartbeat) ProtoReflect() protoreflect.Message {
-	mi := &file_yarn_yarn_proto_msgTypes[5]
+	mi := &file_yarn_yarn_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -368,7 +551,7 @@ func (x *Heartbeat) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Heartbeat.ProtoReflect.Descriptor instead.
 func (*Heartbeat) Descriptor() ([]byte, []int) {
-	return file_yarn_yarn_proto_rawDescGZIP(), []int{5}
+	return file_yarn_yarn_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Heartbeat) GetNode() *Node {
@@ -433,7 +616,7 @@ type Orders struct {
 
 func (x *Orders) Reset() {
 	*x = Orders{}
-	mi := &file_yarn_yarn_proto_msgTypes[6]
+	mi := &file_yarn_yarn_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -445,7 +628,7 @@ func (x *Orders) String() string {
 func (*Orders) ProtoMessage() {}
 
 func (x *Orders) ProtoReflect() protoreflect.Message {
-	mi := &file_yarn_yarn_proto_msgTypes[6]
+	mi := &file_yarn_yarn_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -458,7 +641,7 @@ func (x *Orders) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Orders.ProtoReflect.Descriptor instead.
 func (*Orders) Descriptor() ([]byte, []int) {
-	return file_yarn_yarn_proto_rawDescGZIP(), []int{6}
+	return file_yarn_yarn_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Orders) GetTerm() uint64 {
@@ -502,20 +685,37 @@ const file_yarn_yarn_proto_rawDesc = "" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x10\n" +
 	"\x03app\x18\x02 \x01(\tR\x03app\x12\x16\n" +
 	"\x06memory\x18\x03 \x01(\x03R\x06memory\x12\x14\n" +
-	"\x05cores\x18\x04 \x01(\x05R\x05cores\"\x92\x01\n" +
+	"\x05cores\x18\x04 \x01(\x05R\x05cores\"\xe7\x01\n" +
 	"\x06Launch\x124\n" +
 	"\tcontainer\x18\x01 \x01(\v2\x16.howdah.yarn.ContainerR\tcontainer\x12\x18\n" +
 	"\aprogram\x18\x02 \x01(\tR\aprogram\x12\x1e\n" +
 	"\n" +
 	"credential\x18\x03 \x01(\fR\n" +
 	"credential\x12\x18\n" +
-	"\arequest\x18\x04 \x01(\fR\arequest\"9\n" +
+	"\arequest\x18\x04 \x01(\fR\arequest\x123\n" +
+	"\tresources\x18\x05 \x03(\v2\x15.howdah.yarn.ResourceR\tresources\x12\x1e\n" +
+	"\n" +
+	"executable\x18\x06 \x01(\tR\n" +
+	"executable\"`\n" +
+	"\bResource\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
+	"\x04path\x18\x02 \x01(\tR\x04path\x12\x12\n" +
+	"\x04file\x18\x03 \x01(\x04R\x04file\x12\x18\n" +
+	"\aarchive\x18\x04 \x01(\bR\aarchive\"\xaf\x01\n" +
+	"\bLocalize\x123\n" +
+	"\tresources\x18\x01 \x03(\v2\x15.howdah.yarn.ResourceR\tresources\x12%\n" +
+	"\x04node\x18\x02 \x01(\v2\x11.howdah.yarn.NodeR\x04node\x12+\n" +
+	"\amasters\x18\x03 \x03(\v2\x11.howdah.yarn.NodeR\amasters\x12\x1a\n" +
+	"\bsettings\x18\x04 \x03(\tR\bsettings\"S\n" +
 	"\aOutcome\x12\x14\n" +
 	"\x05reply\x18\x01 \x01(\fR\x05reply\x12\x18\n" +
-	"\afailure\x18\x02 \x01(\tR\afailure\"w\n" +
+	"\afailure\x18\x02 \x01(\tR\afailure\x12\x18\n" +
+	"\aprinted\x18\x03 \x01(\fR\aprinted\"\xa9\x01\n" +
 	"\x0fContainerStatus\x124\n" +
 	"\tcontainer\x18\x01 \x01(\v2\x16.howdah.yarn.ContainerR\tcontainer\x12.\n" +
-	"\aoutcome\x18\x02 \x01(\v2\x14.howdah.yarn.OutcomeR\aoutcome\"\xe2\x01\n" +
+	"\aoutcome\x18\x02 \x01(\v2\x14.howdah.yarn.OutcomeR\aoutcome\x12\x18\n" +
+	"\areports\x18\x03 \x01(\x04R\areports\x12\x16\n" +
+	"\x06report\x18\x04 \x01(\fR\x06report\"\xe2\x01\n" +
 	"\tHeartbeat\x12%\n" +
 	"\x04node\x18\x01 \x01(\v2\x11.howdah.yarn.NodeR\x04node\x12\x16\n" +
 	"\x06memory\x18\x02 \x01(\x03R\x06memory\x12\x14\n" +
@@ -544,28 +744,34 @@ func file_yarn_yarn_proto_rawDescGZIP() []byte {
 	return file_yarn_yarn_proto_rawDescData
 }
 
-var file_yarn_yarn_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
+var file_yarn_yarn_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
 var file_yarn_yarn_proto_goTypes = []any{
 	(*Node)(nil),            // 0: howdah.yarn.Node
 	(*Container)(nil),       // 1: howdah.yarn.Container
 	(*Launch)(nil),          // 2: howdah.yarn.Launch
-	(*Outcome)(nil),         // 3: howdah.yarn.Outcome
-	(*ContainerStatus)(nil), // 4: howdah.yarn.ContainerStatus
-	(*Heartbeat)(nil),       // 5: howdah.yarn.Heartbeat
-	(*Orders)(nil),          // 6: howdah.yarn.Orders
+	(*Resource)(nil),        // 3: howdah.yarn.Resource
+	(*Localize)(nil),        // 4: howdah.yarn.Localize
+	(*Outcome)(nil),         // 5: howdah.yarn.Outcome
+	(*ContainerStatus)(nil), // 6: howdah.yarn.ContainerStatus
+	(*Heartbeat)(nil),       // 7: howdah.yarn.Heartbeat
+	(*Orders)(nil),          // 8: howdah.yarn.Orders
 }
 var file_yarn_yarn_proto_depIdxs = []int32{
-	1, // 0: howdah.yarn.Launch.container:type_name -> howdah.yarn.Container
-	1, // 1: howdah.yarn.ContainerStatus.container:type_name -> howdah.yarn.Container
-	3, // 2: howdah.yarn.ContainerStatus.outcome:type_name -> howdah.yarn.Outcome
-	0, // 3: howdah.yarn.Heartbeat.node:type_name -> howdah.yarn.Node
-	4, // 4: howdah.yarn.Heartbeat.containers:type_name -> howdah.yarn.ContainerStatus
-	2, // 5: howdah.yarn.Orders.launch:type_name -> howdah.yarn.Launch
-	6, // [6:6] is the sub-list for method output_type
-	6, // [6:6] is the sub-list for method input_type
-	6, // [6:6] is the sub-list for extension type_name
-	6, // [6:6] is the sub-list for extension extendee
-	0, // [0:6] is the sub-list for field type_name
+	1,  // 0: howdah.yarn.Launch.container:type_name -> howdah.yarn.Container
+	3,  // 1: howdah.yarn.Launch.resources:type_name -> howdah.yarn.Resource
+	3,  // 2: howdah.yarn.Localize.resources:type_name -> howdah.yarn.Resource
+	0,  // 3: howdah.yarn.Localize.node:type_name -> howdah.yarn.Node
+	0,  // 4: howdah.yarn.Localize.masters:type_name -> howdah.yarn.Node
+	1,  // 5: howdah.yarn.ContainerStatus.container:type_name -> howdah.yarn.Container
+	5,  // 6: howdah.yarn.ContainerStatus.outcome:type_name -> howdah.yarn.Outcome
+	0,  // 7: howdah.yarn.Heartbeat.node:type_name -> howdah.yarn.Node
+	6,  // 8: howdah.yarn.Heartbeat.containers:type_name -> howdah.yarn.ContainerStatus
+	2,  // 9: howdah.yarn.Orders.launch:type_name -> howdah.yarn.Launch
+	10, // [10:10] is the sub-list for method output_type
+	10, // [10:10] is the sub-list for method input_type
+	10, // [10:10] is the sub-list for extension type_name
+	10, // [10:10] is the sub-list for extension extendee
+	0,  // [0:10] is the sub-list for field type_name
 }
 
 func init() { file_yarn_yarn_proto_init() }
@@ -579,7 +785,7 @@ func file_yarn_yarn_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_yarn_yarn_proto_rawDesc), len(file_yarn_yarn_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   7,
+			NumMessages:   9,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -19,6 +19,7 @@ import (
 	"github.com/howdah/howdah/core/hdfs/client"
 	"github.com/howdah/howdah/core/mapreduce"
 	"github.com/howdah/howdah/core/mapreduce/jobclient"
+	"github.com/howdah/howdah/core/node"
 	"github.com/howdah/howdah/core/topology"
 	"github.com/howdah/howdah/real"
 	"github.com/howdah/howdah/real/cluster"
@@ -33,7 +34,8 @@ type Options struct {
 	Cluster, Credential string
 	// Settings, as key=value, go on top of the cluster's.
 	Settings []string
-	Jobs     mapreduce.Catalog
+	// Jobs are the program's own, besides the built-in ones. On a cluster they run in a copy of its binary.
+	Jobs mapreduce.Catalog
 }
 
 // FromEnvironment returns the options that HOWDAH_CLUSTER and HOWDAH_CREDENTIAL give.
@@ -50,7 +52,8 @@ type Client struct {
 	Settings *config.Settings
 	// Local is the operating system's files. In local mode it is also what FileSystem returns.
 	Local fs.FileSystem
-	// HDFS is nil in local mode.
+	// Cluster and HDFS are nil in local mode.
+	Cluster *jobclient.Cluster
 	HDFS    *client.Client
 	Masters topology.Masters
 
@@ -84,12 +87,19 @@ func Dial(ctx context.Context, options Options) (*Client, error) {
 	}
 	c := &Client{Settings: settings, Masters: masters, machine: machine}
 	if c.Domain, c.Env = machine.NewDomain("client", "."); identity == nil {
-		c.Runner = local.NewRunner(machine, c.Domain, c.Env, settings, options.Jobs)
+		c.Runner = local.NewRunner(machine, c.Domain, c.Env, settings, node.Jobs(options.Jobs))
 		c.Local = c.FileSystem()
 		return c, nil
 	}
-	remote := jobclient.NewCluster(c.Env, client.Config{Masters: masters, Settings: settings, Home: fs.Homes + "/" + identity.Principal().User}, options.Jobs)
-	c.Runner, c.HDFS, c.Local = remote, remote.HDFS, localfs.New(c.Domain)
+	remote := jobclient.NewCluster(c.Env, client.Config{Masters: masters, Settings: settings, Home: fs.Homes + "/" + identity.Principal().User}, node.Jobs(options.Jobs))
+	c.Runner, c.Cluster, c.HDFS, c.Local = remote, remote, remote.HDFS, localfs.New(c.Domain)
+	remote.Ship(func(job string) (*mapreduce.File, error) {
+		if options.Jobs[job] == nil {
+			return nil, nil
+		}
+		binary, err := real.OwnBinary()
+		return &mapreduce.File{Path: binary, System: c.Local}, err
+	})
 	if err := c.Domain.Run(ctx, func() error { return c.adoptSettings(options.Settings) }); err != nil {
 		return nil, errors.Join(err, machine.Close())
 	}

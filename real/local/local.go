@@ -2,20 +2,20 @@
 package local
 
 import (
-	"context"
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
 	"runtime"
-	"runtime/debug"
 
 	"github.com/howdah/howdah/core/config"
 	"github.com/howdah/howdah/core/env"
 	"github.com/howdah/howdah/core/fs"
 	"github.com/howdah/howdah/core/mapreduce"
+	"github.com/howdah/howdah/core/mapreduce/commit"
 	"github.com/howdah/howdah/core/mapreduce/jobclient"
-	"github.com/howdah/howdah/core/mapreduce/task"
 	"github.com/howdah/howdah/core/mapreduce/wire"
+	"github.com/howdah/howdah/core/yarn/localizer"
 	"github.com/howdah/howdah/real"
 	"github.com/howdah/howdah/real/localfs"
 )
@@ -39,108 +39,107 @@ func NewRunner(machine *real.Machine, domain *real.Domain, e *env.Env, settings 
 // FileSystem implements mapreduce.Runner.
 func (r *Runner) FileSystem() fs.FileSystem { return r.preparer.System }
 
+// Environment implements mapreduce.Runner.
+func (r *Runner) Environment() *env.Env { return r.preparer.Env }
+
 // job is one run of a request.
 type job struct {
 	*Runner
-	*wire.Submission
+	jobclient.Prepared
 	status  *wire.JobStatus
+	winners []*wire.Winner
 	scratch string
-	idle    []*slot
+	slots   []*slot
 	changed func()
-}
-
-// slot runs one task at a time, in a domain of its own.
-type slot struct {
-	domain *real.Domain
-	runner *task.Runner
 }
 
 // Run implements mapreduce.Runner.
 func (r *Runner) Run(request mapreduce.Request) (mapreduce.Status, error) {
 	e := r.preparer.Env
 	began := e.Now()
-	submission, err := r.preparer.Prepare(request)
+	prepared, err := r.preparer.Prepare(request)
 	if err != nil {
 		return mapreduce.Status{}, err
 	}
 	r.jobs++
-	j := &job{Runner: r, Submission: submission, status: &wire.JobStatus{
-		Id: fmt.Sprintf("job_local_%04d", r.jobs), Name: request.Job, State: wire.State_RUNNING,
-		Maps: int32(len(submission.Splits)), Reduces: submission.Spec.Reducers, Counters: &wire.Counters{},
+	j := &job{Runner: r, Prepared: prepared, status: &wire.JobStatus{
+		Id: fmt.Sprintf("job_local%d_%04d", os.Getpid(), r.jobs), Name: cmp.Or(request.Title, request.Job), State: wire.State_RUNNING,
+		Maps: int32(len(prepared.Splits)), Reduces: prepared.Spec.Reducers, Counters: &wire.Counters{},
 	}}
 	j.changed = func() {
-		if request.Progress != nil {
+		if j.status.SetProgress(j.underWay()); request.Progress != nil {
 			request.Progress(jobclient.Describe(j.status, e.Since(began)))
 		}
+		j.status.Failures = nil
 	}
 	j.changed()
-	err = j.run()
-	if j.status.State = wire.State_SUCCEEDED; err != nil {
-		j.status.State, err = wire.State_FAILED, errors.Join(err, jobclient.Committer(r.preparer.System, j.Spec).Abort())
+	committer := commit.For(r.preparer.System, j.Spec)
+	if err = j.runTasks(); err != nil {
+		err = errors.Join(err, committer.Abort())
+	} else if err = committer.Publish(j.winners); err != nil {
+		err = errors.Join(err, committer.Abort(j.winners...))
 	}
+	switch {
+	case err == nil:
+		j.status.State = wire.State_SUCCEEDED
+	case errors.Is(err, env.ErrCanceled):
+		j.status.State = wire.State_KILLED
+	default:
+		j.status.State, err = wire.State_FAILED, fmt.Errorf("%s failed: %w", j.status.Id, err)
+	}
+	j.changed()
 	return jobclient.Describe(j.status, e.Since(began)), err
 }
 
-func (j *job) run() (err error) {
+func (j *job) runTasks() (err error) {
+	e, cores := j.preparer.Env, j.preparer.Cores
 	if j.scratch, err = os.MkdirTemp("", "howdah-"); err != nil {
 		return err
 	}
-	defer func() { j.domain.Outside(func() { err = errors.Join(err, os.RemoveAll(j.scratch)) }) }()
-	e, cores := j.preparer.Env, j.preparer.Cores
+	defer func() { j.domain.Outside(func() { err = errors.Join(err, real.RemoveTree(j.scratch)) }) }()
+	defer real.LimitMemory(int64(cores) * max(j.Settings.MapMemory, j.Settings.ReduceMemory))()
+	onScratch := *e
+	onScratch.Disk = j.domain.Disk(j.scratch)
+	if err := localizer.Fetch(&onScratch, j.preparer.System, j.Spec.Resources, e.Canceled); err != nil {
+		return err
+	}
 	outputs := make([]*wire.MapOutput, len(j.Splits))
 	if err := e.Parallel("map", len(outputs), cores, func(i int) error {
-		result, err := j.attempt(&wire.TaskSpec{Split: j.Splits[i]}, wire.Attempt{Index: i}, &j.status.MapsDone)
+		result, err := j.runTask(&wire.TaskSpec{Split: j.Splits[i]}, wire.Attempt{Index: i})
 		outputs[i] = result.GetOutput()
 		return err
 	}); err != nil {
 		return err
 	}
-	winners := make([]string, j.Spec.Reducers)
-	if err := e.Parallel("reduce", len(winners), cores, func(i int) error {
-		spec := &wire.TaskSpec{Partition: int32(i), Outputs: outputs}
-		_, err := j.attempt(spec, wire.Attempt{Reduce: true, Index: i}, &j.status.ReducesDone)
-		winners[i] = spec.Attempt
+	return e.Parallel("reduce", int(j.Spec.Reducers), cores, func(i int) error {
+		_, err := j.runTask(&wire.TaskSpec{Partition: int32(i), Outputs: outputs}, wire.Attempt{Reduce: true, Index: i})
 		return err
-	}); err != nil {
-		return err
-	}
-	return jobclient.Committer(j.preparer.System, j.Spec).Publish(winners)
-}
-
-func (j *job) attempt(spec *wire.TaskSpec, id wire.Attempt, done *int32) (result *wire.TaskResult, err error) {
-	s, err := j.takeSlot()
-	if err != nil {
-		return nil, err
-	}
-	id.Job = j.status.Id
-	spec.Job, spec.Attempt, spec.Spec = id.Job, id.String(), j.Spec
-	j.domain.Block(func(canceled context.Context) {
-		err = s.domain.Run(canceled, func() (err error) {
-			defer func() {
-				if r := recover(); r != nil {
-					err = fmt.Errorf("panic: %v\n%s", r, debug.Stack())
-				}
-			}()
-			result, err = s.runner.Run(spec)
-			return err
-		})
 	})
-	if j.idle = append(j.idle, s); err != nil {
-		return nil, err
-	}
-	*done++
-	j.status.Counters.Add(result.Counters, 1)
-	j.changed()
-	return result, j.domain.Canceled()
 }
 
-func (j *job) takeSlot() (*slot, error) {
-	if n := len(j.idle); n > 0 {
-		s := j.idle[n-1]
-		j.idle = j.idle[:n-1]
-		return s, nil
+func (j *job) runTask(spec *wire.TaskSpec, id wire.Attempt) (*wire.TaskResult, error) {
+	limit, done := j.Settings.MapAttempts, &j.status.MapsDone
+	if id.Job = j.status.Id; id.Reduce {
+		limit, done = j.Settings.ReduceAttempts, &j.status.ReducesDone
 	}
-	code, err := j.preparer.Catalog.Find(j.Spec)
-	domain, e := j.machine.NewDomain(wire.Program, j.scratch)
-	return &slot{domain, &task.Runner{Env: e, System: localfs.New(domain), Settings: j.preparer.Settings, Code: code}}, err
+	for ; ; id.Try++ {
+		spec := &wire.TaskSpec{Job: id.Job, Attempt: id.String(), Spec: j.Spec, Split: spec.Split, Partition: spec.Partition, Outputs: spec.Outputs}
+		result, err := j.attempt(spec)
+		if err != nil {
+			return nil, err
+		}
+		if result.Failure == "" {
+			*done++
+			j.winners = append(j.winners, &wire.Winner{Attempt: spec.Attempt, Files: result.Files})
+			j.status.Counters.Add(result.Counters, 1)
+			j.changed()
+			return result, j.status.Counters.Check(j.Settings.MaxCounters)
+		}
+		record := &wire.AttemptRecord{Id: spec.Attempt, Failure: result.Failure, Last: result.Last}
+		j.status.Counters.FailedAttempts++
+		j.status.Failures = []*wire.AttemptRecord{record}
+		if j.changed(); int(id.Try)+1 >= limit || result.Hopeless {
+			return nil, errors.New(record.Verdict(int(id.Try) + 1))
+		}
+	}
 }

@@ -28,7 +28,7 @@ func runJob(ctx context.Context, dir string, options connect.Options, r mapreduc
 	}
 	err = connect.Run(ctx, options, func(c *connect.Client) (err error) {
 		if r.Job == "grep" {
-			_, err = examples.Grep(c.Env, c, r)
+			_, err = examples.Grep(c, r)
 		} else {
 			_, err = c.Run(r)
 		}

@@ -2,6 +2,7 @@
 package localfs
 
 import (
+	"cmp"
 	"errors"
 	iofs "io/fs"
 	"os"
@@ -199,3 +200,9 @@ func (l *FS) RemoveAll(name string) error {
 
 // Locate implements fs.FileSystem.
 func (l *FS) Locate(string) ([]fs.Location, error) { return nil, nil }
+
+// URI implements fs.FileSystem.
+func (l *FS) URI(name string) string {
+	full, _ := filepath.Abs(name) // without a working directory, a relative path leads nowhere in any case
+	return "file:" + cmp.Or(full, name)
+}

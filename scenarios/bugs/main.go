@@ -24,6 +24,9 @@ import (
 // folder is this one, from the repository's root.
 const folder = "scenarios/bugs"
 
+// faultless is what a patch says of a bug that only some inputs show.
+const faultless = "It needs no fault."
+
 var (
 	first = flag.Uint64("first", 1, "the first seed")
 	limit = flag.Duration("for", 20*time.Minute, "how long to search for each bug")
@@ -75,11 +78,13 @@ func hunt(name, patch string) (*search.Summary, error) {
 		return nil, err
 	}
 	program := filepath.Join(dir, "howdah")
-	calm, err := searchWith(program, "chaos", "--seeds", "1..20", "--set", "faultless=true", "--shrink-for", "1ms", "--out", filepath.Join(dir, "calm"))
-	if err != nil {
-		return nil, err
-	} else if len(calm.Failures) > 0 {
-		return nil, fmt.Errorf("it fails without faults: %s", calm.Failures[0].Detail)
+	if text, _ := os.ReadFile(patch); !strings.Contains(string(text), faultless) { // it has just been applied
+		calm, err := searchWith(program, "chaos", "--seeds", "1..20", "--set", "faultless=true", "--shrink-for", "1ms", "--out", filepath.Join(dir, "calm"))
+		if err != nil {
+			return nil, err
+		} else if len(calm.Failures) > 0 {
+			return nil, fmt.Errorf("it fails without faults: %s", calm.Failures[0].Detail)
+		}
 	}
 	if scenario := strings.TrimSuffix(patch, ".patch") + ".yaml"; exists(scenario) {
 		aimed, err := searchWith(program, scenario, "--seeds", "1..50", "--max-failures", "1", "--shrink-for", "1ms", "--out", filepath.Join(dir, "aimed"))

@@ -161,7 +161,7 @@ func TestAChildHasOnlyItsJobsIdentityAndDirectory(t *testing.T) {
 	inBothWorlds(t, trial{serve: echo, run: func(t *testing.T, e *env.Env, to env.Peer) {
 		credential, err := e.Authority.IssueJob("job_1", "someone")
 		must(t, errors.Join(err, e.Disk.Mkdir("child")))
-		child, err := e.Processes.Start(env.ProcessSpec{Program: "introduce", Dir: "child", Output: "output", Credential: credential})
+		child, err := e.Processes.Start(env.ProcessSpec{Program: "introduce", Dir: "child", Credential: credential})
 		must(t, err)
 		must(t, child.Send(env.Frame{Label: to.Address}, time.Minute))
 		if seen, err := child.Recv(time.Minute); err != nil || seen.Label != "job job_1" || string(seen.Head) != "false" {
@@ -174,12 +174,12 @@ func TestAChildHasOnlyItsJobsIdentityAndDirectory(t *testing.T) {
 
 func TestAChildsFailureReachesItsParent(t *testing.T) {
 	inBothWorlds(t, trial{run: func(t *testing.T, e *env.Env, _ env.Peer) {
-		child, err := e.Processes.Start(env.ProcessSpec{Program: "fail", Dir: ".", Output: "output"})
+		child, err := e.Processes.Start(env.ProcessSpec{Program: "fail", Dir: "."})
 		must(t, err)
 		if _, err := child.Recv(time.Minute); err == nil || errors.Is(err, env.ErrTimeout) {
 			t.Errorf("the stream of a child that has ended gave %v", err)
 		}
-		if err := child.Kill(); err == nil || !strings.Contains(err.Error(), "it went wrong") {
+		if err := child.Kill(); err == nil || !strings.Contains(err.Error()+string(child.Printed(100)), "it went wrong") {
 			t.Errorf("Kill returned %v", err)
 		}
 	}})

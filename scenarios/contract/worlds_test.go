@@ -59,7 +59,7 @@ func inBothWorlds(t *testing.T, c trial) {
 }
 
 func (c trial) simulate(t *testing.T, seed uint64) {
-	world := sim.New(sim.Options{Seed: seed})
+	world := sim.New(sim.Options{Seed: seed, Command: modelOfTheScript})
 	defer world.Close()
 	for name, program := range programs() {
 		world.Register(name, program)

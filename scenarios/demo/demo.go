@@ -21,7 +21,6 @@ import (
 	"github.com/howdah/howdah/checker"
 	"github.com/howdah/howdah/core/fs"
 	"github.com/howdah/howdah/core/mapreduce"
-	"github.com/howdah/howdah/core/mapreduce/examples"
 	"github.com/howdah/howdah/real/cluster"
 	"github.com/howdah/howdah/real/connect"
 	"github.com/howdah/howdah/scenarios"
@@ -184,7 +183,7 @@ func (d *demo) runForReal(ctx context.Context) (parts [][]byte, err error) {
 	}
 	d.tell(time.Since(began), "%d processes are ready", len(nodes))
 	victim, killed := nodes[len(nodes)-1], errors.New("the job ended before a worker could be killed")
-	err = connect.Run(ctx, connect.Options{Cluster: up.Dir, Jobs: examples.Catalog()}, func(c *connect.Client) error {
+	err = connect.Run(ctx, connect.Options{Cluster: up.Dir}, func(c *connect.Client) error {
 		if err := fs.WriteFile(c.HDFS, "/"+d.name, d.text, fs.CreateOptions{}); err != nil {
 			return err
 		}

@@ -1,6 +1,7 @@
 package fault
 
 import (
+	"github.com/howdah/howdah/core/mapreduce/wire"
 	"github.com/howdah/howdah/scenarios/param"
 	"github.com/howdah/howdah/sim"
 )
@@ -26,6 +27,11 @@ func processKinds() []Kind {
 			s.Removes = true
 			return s.each((*sim.Node).Pause)
 		}},
+		{Name: "hang", Help: "Stops for good each task's process that runs on the node meanwhile; its daemons go on", Inject: func(s *Strike) func() {
+			s.InForce()
+			return s.each(func(node *sim.Node) func() { return node.Hang(s.Struck) })
+		}},
+		{Name: "garble", Help: "Flips a bit in the next map output that the node sends, as bad memory would", Gentle: true, Inject: garble},
 		{
 			Name: "slow", Help: "Makes parts of the node slower",
 			Params: []param.Param{
@@ -48,4 +54,14 @@ func processKinds() []Kind {
 			}),
 		},
 	}
+}
+
+func garble(s *Strike) (cancel func()) {
+	cancel = s.each(func(node *sim.Node) func() {
+		return node.Garble(wire.RunLabel, s.Dice, func() {
+			cancel()
+			s.Spent(0, node)
+		})
+	})
+	return cancel
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/howdah/howdah/scenarios"
 	"github.com/howdah/howdah/scenarios/report"
 	"github.com/howdah/howdah/scenarios/search"
+	"github.com/howdah/howdah/scenarios/workload"
 )
 
 // SeedVariable names the environment variable that makes Seeds run only one seed.
@@ -73,6 +74,14 @@ func Seeds(t T, s *scenarios.Scenario, x scenarios.Extensions, n uint64) (result
 		}
 	}
 	return results
+}
+
+// Program is Seeds with a program's own Main as the only workload.
+func Program(t T, s *scenarios.Scenario, p workload.Program, n uint64) []*scenarios.Result {
+	t.Helper()
+	s = s.Clone()
+	s.Workloads = []scenarios.Workload{{Kind: "program"}}
+	return Seeds(t, s, scenarios.Extensions{Jobs: p.Jobs, Workloads: []workload.Kind{workload.ProgramKind("program", p)}}, n)
 }
 
 // pattern returns the -run pattern that matches only the named test.

@@ -31,32 +31,53 @@ type Job struct {
 	// Input, if InputName is set, is the job's text in place of what the scenario gives.
 	InputName string
 	Input     []byte
+	// Files are its side files.
+	Files map[string][]byte
 	// Expect returns what a sequential run on these lines writes.
 	Expect func(params param.Values, lines []string) checker.Output
+	// Counters, if set, judges those of a run that succeeded.
+	Counters func(lines []string, counters mapreduce.Counters) error
+	// Named are the job's other outputs, whose lines count with those of its parts.
+	Named []string
+	// Parts is what the names of those begin with, if not "part-r-". MapOnly says that there is one for each map.
+	Parts   string
+	MapOnly bool
 	// Run, if set, is called in place of the runner's own.
 	Run func(c *Client, params param.Values, request mapreduce.Request) (mapreduce.Status, error)
+	// Prepare, if set, may change the rest for one run.
+	Prepare func(*Job, Spec) error
+}
+
+// CheckCounters names the violation of a job whose counters are wrong.
+const CheckCounters = "job-counters"
+
+func readsEachLineOnce(lines []string, counters mapreduce.Counters) error {
+	if counters.InputRecords != int64(len(lines)) {
+		return fmt.Errorf("the job counts %d records, and its input has %d", counters.InputRecords, len(lines))
+	}
+	return nil
 }
 
 func wordCountKind() Kind {
-	return JobKind(Job{Name: "wordcount", Help: "The wordcount example; its output must equal a sequential count",
+	return JobKind(Job{Name: "wordcount", Help: "The wordcount example; its output must equal a sequential count", Counters: readsEachLineOnce,
 		Expect: func(_ param.Values, lines []string) checker.Output { return checker.WordCount(lines) }})
 }
 
 func sortKind() Kind {
-	return JobKind(Job{Name: "sort", Help: "The sort example; its output must equal a sequential sort",
+	return JobKind(Job{Name: "sort", Help: "The sort example; its output must equal a sequential sort", Counters: readsEachLineOnce,
 		Expect: func(_ param.Values, lines []string) checker.Output { return checker.Sort(lines) }})
 }
 
 func grepKind() Kind {
 	return JobKind(Job{
-		Name: "grep", Help: "The grep example, which is two jobs; its output must equal a sequential search",
+		Name: "grep", Help: "The grep example, which is two jobs; its output must equal a sequential search", Counters: readsEachLineOnce,
 		Params: []param.Param{{Name: "pattern", Default: `[bdk]a\w*`, Check: param.Checks(regexp.Compile), Help: "the regular expression"}},
 		Expect: func(params param.Values, lines []string) checker.Output {
 			return checker.Grep(lines, regexp.MustCompile(params["pattern"]))
 		},
 		Run: func(c *Client, params param.Values, request mapreduce.Request) (mapreduce.Status, error) {
 			request.Params = []string{params["pattern"]}
-			return examples.Grep(c.Env, c.Cluster, request)
+			return examples.Grep(c.Cluster, request)
 		},
 	})
 }
@@ -65,47 +86,28 @@ func grepKind() Kind {
 func JobKind(job Job) Kind {
 	return Kind{
 		Name: job.Name, Help: job.Help,
-		Params: append([]param.Param{
-			{Name: "input", Help: "a text file, beside the scenario; without one, text is made up"},
-			{Name: "size", Default: "1MiB", Check: param.Sizes(0, maxRealBytes), Help: "of the made-up text"},
-			{Name: "messy", Default: "false", Check: param.Checks(param.ParseBool), Help: "give the made-up text a BOM and mixed line endings"},
+		Params: slices.Concat(inputParams(), []param.Param{
 			{Name: "reducers", Default: "3", Check: param.Int("", 1, 10_000), Help: "the number of part files"},
 			{Name: "start", Default: "0s", Check: param.Checks(param.ParseDuration), Help: "when it is submitted"},
 			{Name: "kill-after", Check: param.Checks(param.ParseDuration), Help: "kill the first try after this long"},
-		}, job.Params...),
+		}, job.Params),
 		New: func(spec Spec) (w Workload, err error) {
-			j, file := &jobRun{Job: job, params: spec.Params}, spec.Params["input"]
-			switch j.InputName = cmp.Or(job.InputName, InputName(file)); {
-			case job.InputName != "":
-			case file != "":
-				j.Input, err = spec.ReadFile(file)
-			default:
-				j.Input = Text(1, spec.Params.Sizes("size").High, spec.Params.Bool("messy"))
-			}
-			if err == nil {
-				j.lines, err = checker.Lines(j.InputName, j.Input)
-			}
-			if err != nil {
+			j := &jobRun{Job: job, params: spec.Params}
+			if j.input, err = newJobInput(spec, job.InputName, job.Input); err != nil {
 				return w, &param.Error{Name: "input", Cause: err}
 			}
-			return Workload{Setup: j.upload, Run: j.run, Verify: j.verify}, nil
+			if job.Prepare != nil {
+				err = job.Prepare(&j.Job, spec)
+			}
+			return Workload{Setup: j.upload, Run: j.run, Verify: j.verify}, err
 		},
 	}
-}
-
-// InputName returns the name under which a job's input file is stored. It keeps a suffix that says
-// how the file is compressed.
-func InputName(file string) string {
-	if suffix := path.Ext(file); len(suffix) <= 8 && !strings.ContainsAny(suffix, ":") {
-		return "input" + suffix
-	}
-	return "input"
 }
 
 type jobRun struct {
 	Job
 	params param.Values
-	lines  []string
+	input  *jobInput
 	tries  []try
 }
 
@@ -116,7 +118,18 @@ type try struct {
 }
 
 func (j *jobRun) upload(c *Client) error {
-	return fs.WriteFile(c.Cluster.HDFS, path.Join(c.Dir, j.InputName), j.Input, fs.CreateOptions{})
+	err := j.input.upload(c)
+	for name, contents := range env.Sorted(j.Files) {
+		err = errors.Join(err, fs.WriteFile(c.Cluster.HDFS, sideFile(c, name), contents, fs.CreateOptions{}))
+	}
+	return err
+}
+
+func sideFile(c *Client, name string) string { return path.Join(c.Dir, "side-"+name) }
+
+// doomed reports whether faults have destroyed something that the job reads.
+func (j *jobRun) doomed(c *Client) bool {
+	return c.Excused(j.input.path(c)) || slices.ContainsFunc(env.SortedKeys(j.Files), func(name string) bool { return c.Excused(sideFile(c, name)) })
 }
 
 func (j *jobRun) run(c *Client) error {
@@ -138,7 +151,9 @@ func (j *jobRun) run(c *Client) error {
 		task.Join()
 		t.succeeded, t.ended = failure == nil, last.State == "FAILED" || last.State == "KILLED"
 		switch j.tries = append(j.tries, t); {
-		case t.succeeded || c.Excused(path.Join(c.Dir, j.InputName)):
+		case errors.As(failure, new(*checker.Violation)):
+			return failure
+		case t.succeeded || j.doomed(c):
 			return nil
 		case killed && (last.State == "KILLED" || errors.Is(failure, env.ErrCanceled)):
 		case !c.Disturbed(began) && !c.Excused(c.Dir):
@@ -150,16 +165,25 @@ func (j *jobRun) run(c *Client) error {
 
 func (j *jobRun) submit(c *Client, output string, last *mapreduce.Status) (err error) {
 	request := mapreduce.Request{
-		Job: j.Name, Inputs: []string{path.Join(c.Dir, j.InputName)}, Output: output, Reducers: j.params.Int("reducers"),
+		Job: j.Name, Inputs: []string{j.input.path(c)}, Output: output, Reducers: j.params.Int("reducers"), Settings: j.input.settings,
 		Progress: func(s mapreduce.Status) {
 			*last = s
 			c.Job(s)
 		},
 	}
+	for name := range env.Sorted(j.Files) {
+		request.Files = append(request.Files, mapreduce.File{Path: sideFile(c, name), Name: name, System: c.elsewhere()})
+	}
+	var ran mapreduce.Status
 	if j.Run != nil {
-		_, err = j.Run(c, j.params, request)
+		ran, err = j.Run(c, j.params, request)
 	} else {
-		_, err = c.Cluster.Run(request)
+		ran, err = c.Cluster.Run(request)
+	}
+	if err == nil && j.Counters != nil {
+		if wrong := j.Counters(j.input.lines, ran.Counters); wrong != nil {
+			return checker.Violated(CheckCounters, "%s: %v", ran.ID, wrong)
+		}
 	}
 	return err
 }
@@ -172,15 +196,21 @@ func (j *jobRun) verify(c *Client) error {
 		if err != nil && !errors.Is(err, status.NotFound) {
 			return err
 		}
-		names := make([]string, len(entries))
-		for i, entry := range entries {
-			names[i] = entry.Name()
+		var names []string
+		for _, entry := range entries {
+			if !slices.ContainsFunc(j.Named, func(name string) bool { return strings.HasPrefix(entry.Name(), name+"-") }) {
+				names = append(names, entry.Name())
+			}
+		}
+		parts := j.params.Int("reducers")
+		if j.MapOnly {
+			parts = len(names) - 1
 		}
 		switch {
 		case t.ended && err == nil:
 			return checker.Violated(checker.CheckJobOutput, "a job that did not succeed left %s, with %v", t.output, names)
 		case (t.succeeded || slices.Contains(names, "_SUCCESS")) && !c.Excused(t.output):
-			if err := cmp.Or(checker.CheckNames(t.output, names, j.params.Int("reducers")), j.compare(c, t.output, entries)); err != nil {
+			if err := cmp.Or(checker.CheckNames(t.output, names, cmp.Or(j.Parts, "part-r-"), parts), j.compare(c, t.output, entries)); err != nil {
 				return err
 			}
 		}
@@ -191,12 +221,12 @@ func (j *jobRun) verify(c *Client) error {
 
 func (j *jobRun) compare(c *Client, output string, entries []fs.Info) error {
 	var parts [][]byte
-	for _, entry := range entries[min(len(entries), 1):] {
+	for _, entry := range entries {
 		part, err := fs.ReadFile(c.Cluster.HDFS, entry.Path)
 		if err != nil {
 			return checker.Violated(checker.CheckJobOutput, "%s does not read back: %v", entry.Path, err)
 		}
 		parts = append(parts, part)
 	}
-	return j.Expect(j.params, j.lines).Check(output, parts)
+	return j.Expect(j.params, j.input.lines).Check(output, parts)
 }

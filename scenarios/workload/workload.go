@@ -9,12 +9,14 @@ import (
 
 	"github.com/howdah/howdah/checker"
 	"github.com/howdah/howdah/core/env"
+	"github.com/howdah/howdah/core/fs"
 	"github.com/howdah/howdah/core/hdfs"
 	"github.com/howdah/howdah/core/hdfs/client"
 	"github.com/howdah/howdah/core/mapreduce"
 	"github.com/howdah/howdah/core/mapreduce/jobclient"
 	"github.com/howdah/howdah/core/status"
 	"github.com/howdah/howdah/scenarios/param"
+	"github.com/howdah/howdah/sim"
 )
 
 // CheckUnexpectedError names the violation of a call or a job that failed when no fault explains it.
@@ -37,6 +39,8 @@ type Spec struct {
 	Ops    []string
 	// ReadFile reads a file that the scenario names.
 	ReadFile func(name string) ([]byte, error)
+	// Command runs a command as the simulator does.
+	Command func(sim.Invocation) (sim.Completion, error)
 }
 
 // Workload is one run's state. Each function runs in a task of each client, and may be nil. An
@@ -59,6 +63,7 @@ type Client struct {
 	// Dir is the workload's own directory. It exists before Setup.
 	Dir     string
 	Config  client.Config
+	Jobs    mapreduce.Catalog
 	Cluster *jobclient.Cluster
 
 	unmasked *client.Client
@@ -88,8 +93,11 @@ type Harness interface {
 
 // Builtin returns the built-in kinds.
 func Builtin() []Kind {
-	return []Kind{wordCountKind(), sortKind(), grepKind(), namespaceKind(), filesKind()}
+	return []Kind{wordCountKind(), sortKind(), grepKind(), indexKind(), streamingKind(), namespaceKind(), filesKind()}
 }
+
+// elsewhere returns the cluster's file system as one that a job takes for another, so that it ships what is there.
+func (c *Client) elsewhere() fs.FileSystem { return struct{ fs.FileSystem }{c.Cluster.HDFS} }
 
 // SleepUntil waits until so long after Setup ended. Blocks.
 func (c *Client) SleepUntil(at time.Duration) error {

@@ -2,12 +2,15 @@
 package progress
 
 import (
+	"fmt"
 	"os"
 	"sync/atomic"
 
 	"github.com/vbauerster/mpb/v8"
 	"github.com/vbauerster/mpb/v8/decor"
 	"golang.org/x/term"
+
+	"github.com/howdah/howdah/core/mapreduce"
 )
 
 // Bar is a progress bar on standard error. It is nil, and does nothing, unless that is a terminal.
@@ -35,6 +38,12 @@ func (b *Bar) Set(done, total int64, label string) {
 		b.bar.SetTotal(total, false)
 		b.bar.SetCurrent(done)
 	}
+}
+
+// Job moves it to where a job is.
+func (b *Bar) Job(s mapreduce.Status) {
+	b.Set(int64(s.MapPercent+s.ReducePercent), int64(100+100*min(s.Reduces, 1)),
+		fmt.Sprintf("%s  maps %d/%d  reduces %d/%d", s.Name, s.MapsDone, s.Maps, s.ReducesDone, s.Reduces))
 }
 
 // Remove takes the bar off the screen.

@@ -2,9 +2,11 @@ package shell
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/howdah/howdah/core/fs"
+	hdfsclient "github.com/howdah/howdah/core/hdfs/client"
 	"github.com/howdah/howdah/core/status"
 	"github.com/howdah/howdah/real/connect"
 )
@@ -16,10 +18,19 @@ type location struct {
 	path   string
 }
 
-// Locate returns the file system and the path that a user means by what they typed.
-func Locate(client *connect.Client, typed string) (fs.FileSystem, string, error) {
-	at, err := locate(client, typed, client.FileSystem())
-	return at.system, at.path, err
+// JobPaths returns the paths that a user means by a job's inputs and output.
+func JobPaths(client *connect.Client, inputs []string, output string) (_ []string, _ string, err error) {
+	var paths []string
+	for _, typed := range append(slices.Clone(inputs), output) {
+		at, err := locate(client, typed, client.FileSystem())
+		if err != nil {
+			return nil, "", err
+		} else if at.system != client.FileSystem() {
+			return nil, "", status.Invalid.Errorf("%s: a job on a cluster reads and writes the cluster's files; copy it there with: howdah dfs -put", typed)
+		}
+		paths = append(paths, at.path)
+	}
+	return paths[:len(inputs)], paths[len(inputs)], nil
 }
 
 // locate goes by a path's scheme, if it has one.
@@ -40,7 +51,7 @@ func locate(client *connect.Client, typed string, usual fs.FileSystem) (location
 	switch scheme = strings.ToLower(scheme); {
 	case scheme != "file" && scheme != "hdfs":
 		return at, status.Invalid.Errorf("No FileSystem for scheme %q", scheme)
-	case authority != "":
+	case authority != "" && (scheme != "hdfs" || authority != hdfsclient.Authority):
 		return at, status.Invalid.Errorf("%s: write %s:///path, with no host; HOWDAH_CLUSTER names the cluster", typed, scheme)
 	case scheme == "file":
 		at.system = client.Local

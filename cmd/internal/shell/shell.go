@@ -1,5 +1,5 @@
 // Package shell holds the commands that have Hadoop's flags, output and exit codes: dfs, dfsadmin,
-// fsck and balancer. Package cmd calls it.
+// fsck, balancer, streaming and job. Package cmd calls it.
 package shell
 
 import (
@@ -13,6 +13,7 @@ import (
 
 	"github.com/howdah/howdah/core/config"
 	"github.com/howdah/howdah/core/fs"
+	"github.com/howdah/howdah/core/hdfs/client"
 	"github.com/howdah/howdah/core/status"
 	"github.com/howdah/howdah/real/connect"
 )
@@ -47,6 +48,9 @@ type shell struct {
 
 // Run runs the tool, and returns its exit code.
 func (t Tool) Run(ctx context.Context, args []string, streams Streams) int {
+	if t.own != nil {
+		return t.own(ctx, args, streams)
+	}
 	s := &shell{name: t.Name, in: streams.In, out: bufio.NewWriter(streams.Out), problems: streams.Problems, failure: t.failure}
 	to := connect.FromEnvironment()
 	args, err := takeGenericOptions(args, &to)
@@ -99,19 +103,27 @@ func takeGenericOptions(args []string, to *connect.Options) ([]string, error) {
 		case flag == "-D":
 			to.Settings, args = append(to.Settings, args[1]), args[1:]
 		default:
-			switch args = args[1:]; strings.TrimRight(strings.ToLower(args[0]), ":/") {
-			case "file", "local":
-				to.Cluster, to.Credential = "", ""
-			case "hdfs":
-				if to.Cluster == "" && to.Credential == "" {
-					return nil, fmt.Errorf("-fs: %w", errNoCluster)
-				}
-			default:
-				return nil, fmt.Errorf("-fs: %q is not file:/// or hdfs:///; HOWDAH_CLUSTER names the cluster", args[0])
+			if err := chooseFileSystem(args[1], to); err != nil {
+				return nil, err
 			}
+			args = args[1:]
 		}
 	}
 	return args, nil
+}
+
+func chooseFileSystem(uri string, to *connect.Options) error {
+	switch strings.TrimRight(strings.ToLower(uri), ":/") {
+	case "file", "local":
+		to.Cluster, to.Credential = "", ""
+	case "hdfs", "hdfs://" + client.Authority:
+		if to.Cluster == "" && to.Credential == "" {
+			return fmt.Errorf("-fs: %w", errNoCluster)
+		}
+	default:
+		return fmt.Errorf("-fs: %q is not file:/// or hdfs:///; HOWDAH_CLUSTER names the cluster", uri)
+	}
+	return nil
 }
 
 func (s *shell) has(flag string) bool {

@@ -15,6 +15,9 @@ import (
 	"github.com/howdah/howdah/core/mapreduce/seqfile"
 )
 
+// maxPrintedRecord bounds a SequenceFile's record.
+const maxPrintedRecord = 1 << 30
+
 func (s *shell) text(operands []string) {
 	s.each(operands, func(m match) error {
 		return m.read(func(file fs.Reader) error {
@@ -40,7 +43,7 @@ func decode(name string, file *bufio.Reader, out *bufio.Writer) error {
 	case string(head) == "Obj\x01":
 		return printAvro(file, out)
 	case decompress != nil && len(head) > 0:
-		if text, err = decompress(file); err != nil {
+		if text, err = decompress.Reader(file); err != nil {
 			return err
 		}
 	}
@@ -49,17 +52,24 @@ func decode(name string, file *bufio.Reader, out *bufio.Writer) error {
 }
 
 func printRecords(file io.Reader, out *bufio.Writer) error {
-	r, err := seqfile.NewReader(file)
+	r, err := seqfile.NewReader(file, maxPrintedRecord)
 	for err == nil {
 		var key, value []byte
 		if key, value, err = r.Next(); errors.Is(err, io.EOF) {
 			return nil
 		}
-		keyText, keyErr := seqfile.Text(r.KeyClass, key)
-		valueText, valueErr := seqfile.Text(r.ValueClass, value)
-		if err = cmp.Or(err, keyErr, valueErr); err == nil {
-			_, err = out.WriteString(keyText + "\t" + valueText + "\n")
+		if err == nil {
+			err = printRecord(r, key, value, out)
 		}
+	}
+	return err
+}
+
+func printRecord(r *seqfile.Reader, key, value []byte, out *bufio.Writer) error {
+	line, keyErr := r.KeyClass.AppendText(out.AvailableBuffer(), key)
+	line, err := r.ValueClass.AppendText(append(line, '\t'), value)
+	if err = cmp.Or(keyErr, err); err == nil {
+		_, err = out.Write(append(line, '\n'))
 	}
 	return err
 }

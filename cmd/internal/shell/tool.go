@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"context"
 	"fmt"
 	"math"
 	"slices"
@@ -16,10 +17,12 @@ type Tool struct {
 	commands             []command
 	failure              int
 	needsCluster         bool
+	// own takes the place of the commands, in a tool whose command line is unlike the others'.
+	own func(context.Context, []string, Streams) int
 }
 
 // Tools returns them all.
-func Tools() []Tool { return []Tool{dfs(), dfsadmin(), fsck(), balancer()} }
+func Tools() []Tool { return []Tool{dfs(), dfsadmin(), fsck(), balancer(), streamingTool(), jobTool()} }
 
 // many is as many operands as there are.
 const many = math.MaxInt

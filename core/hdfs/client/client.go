@@ -77,6 +77,12 @@ func (c *Client) Abs(name string) string {
 // Home implements fs.FileSystem.
 func (c *Client) Home() string { return c.home }
 
+// Authority stands for the cluster in a URI, as a nameservice does in Hadoop.
+const Authority = "howdah"
+
+// URI implements fs.FileSystem.
+func (c *Client) URI(name string) string { return "hdfs://" + Authority + c.Abs(name) }
+
 // Info describes what is at a path.
 func Info(name string, s *hdfs.FileStatus) fs.Info {
 	mode := iofs.FileMode(s.Mode).Perm()

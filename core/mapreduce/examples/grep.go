@@ -2,15 +2,11 @@ package examples
 
 import (
 	"bytes"
-	"encoding/hex"
-	"errors"
 	"fmt"
 	"iter"
-	"path"
 	"regexp"
 	"strconv"
 
-	"github.com/howdah/howdah/core/env"
 	"github.com/howdah/howdah/core/mapreduce"
 	"github.com/howdah/howdah/core/status"
 )
@@ -18,19 +14,16 @@ import (
 // Grep counts the matches of a regular expression, and lists them as "count<TAB>match", most
 // frequent first. Params are the expression and, if wanted, the number of the group to count. Like
 // Hadoop's it is two jobs, and it returns the first one's status.
-func Grep(e *env.Env, runner mapreduce.Runner, r mapreduce.Request) (searched mapreduce.Status, err error) {
-	system := runner.FileSystem()
-	if _, err := system.Stat(r.Output); err == nil {
-		return searched, status.Exists.Errorf("Output directory %s already exists", r.Output)
-	}
-	search := r
-	search.Job, search.Output = "grep-search", path.Join(path.Dir(path.Clean(r.Output)), "grep-temp-"+hex.EncodeToString(e.Secret(8)))
-	if searched, err = runner.Run(search); err != nil {
-		return searched, err
-	}
-	r.Job, r.Params, r.Inputs = "grep-sort", nil, []string{search.Output}
-	_, err = runner.Run(r)
-	e.Shielded("tidy", func() { err = errors.Join(err, system.RemoveAll(search.Output)) })
+func Grep(runner mapreduce.Runner, r mapreduce.Request) (searched mapreduce.Status, err error) {
+	output := r.Output
+	err = mapreduce.Chain(runner, output, func(run func(mapreduce.Request) (mapreduce.Status, error)) error {
+		r.Job, r.Output = "grep-search", ""
+		if searched, err = run(r); err == nil {
+			r.Job, r.Params, r.Inputs = "grep-sort", nil, nil
+			_, err = run(r)
+		}
+		return err
+	})
 	return searched, err
 }
 
@@ -70,25 +63,19 @@ func grepSearch(params []string) (mapreduce.Definition, error) {
 }
 
 // tally sorts by falling count, and then by match.
-type tally struct {
-	count int64
-	match []byte
-}
+type tally = mapreduce.Pair[int64, []byte]
 
 func grepSort() mapreduce.Job[tally, struct{}] {
-	number := mapreduce.Int64()
 	return mapreduce.Job[tally, struct{}]{
-		Value: mapreduce.None(), Ordered: true,
-		Key: mapreduce.Codec[tally]{
-			Append: func(b []byte, t tally) []byte { return append(number.Append(b, -t.count), t.match...) },
-			Decode: func(b []byte) tally { return tally{-number.Decode(b[:8]), b[8:]} },
-			Text:   func(b []byte, t tally) []byte { return append(append(number.Text(b, t.count), '\t'), t.match...) },
-		},
-		Map: func(in mapreduce.Record, out *mapreduce.Emitter[tally, struct{}]) error {
+		Key: mapreduce.PairOf(mapreduce.Descending(mapreduce.Int64()), mapreduce.Bytes()), Value: mapreduce.None(), Ordered: true,
+		Formats: between(), Map: func(in mapreduce.Record, out *mapreduce.Emitter[tally, struct{}]) error {
 			digits, match, _ := bytes.Cut(in.Line, []byte("\t"))
 			count, err := strconv.ParseInt(string(digits), 10, 64)
-			out.Emit(tally{count, match}, struct{}{})
+			out.Emit(tally{First: count, Second: match}, struct{}{})
 			return err
 		},
 	}
 }
+
+// between is the format of what one job of a chain writes for the next, whatever ends the records of the user's input.
+func between() []mapreduce.Format { return []mapreduce.Format{mapreduce.Delimited("\n")} }

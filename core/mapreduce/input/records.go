@@ -1,166 +1,191 @@
 package input
 
 import (
+	"bufio"
 	"bytes"
-	"cmp"
 	"errors"
-	"fmt"
 	"io"
 	"math"
 
-	"github.com/howdah/howdah/core/env"
-	"github.com/howdah/howdah/core/fs"
-	"github.com/howdah/howdah/core/mapreduce/wire"
+	"github.com/howdah/howdah/core/codec"
+	"github.com/howdah/howdah/core/mapreduce/seqfile"
+	"github.com/howdah/howdah/core/mapreduce/writable"
 	"github.com/howdah/howdah/core/status"
 )
 
-const (
-	// MaxRecordBytes bounds a line.
-	MaxRecordBytes = 1 << 30
-	bufferBytes    = 256 << 10
-	utf8BOM        = "\xef\xbb\xbf"
-)
-
-// Reader yields the records of a split. LF, CRLF and a lone CR each end one, and a UTF-8 BOM at the
-// start of the file is dropped. A split has the records that begin after its first byte, up to
-// and including the byte after its last; the first split also has the first record.
-type Reader struct {
-	// Line is the present record, without its terminator. Next overwrites it.
-	Line []byte
-	// Offset is where it begins in the file's text.
-	Offset int64
-	Path   string
-	// Records counts those so far.
-	Records int64
-
-	env    *env.Env
-	rate   int64
-	file   fs.Reader
-	text   io.Reader
-	end    int64
-	buffer []byte
-	unread []byte // the end of the buffer, which begins at next
-	next   int64
-	hasCR  bool // unread may hold one
-	err    error
-}
-
-// Open begins to read a split. The simulator charges for the records at the given bytes a second. Blocks.
-func Open(e *env.Env, system fs.FileSystem, split *wire.Split, rate int64) (*Reader, error) {
-	file, err := system.Open(split.Path)
+// begin sets advance for the present piece, whose file stands at its start.
+func (r *Reader) begin(file io.ReadSeeker) (err error) {
+	piece, format := r.Piece, r.source.format(r.Piece.Input)
+	start, end := piece.Offset, piece.Offset+piece.Length
+	if piece.Whole {
+		end = math.MaxInt64
+	}
+	if format.Kind == Sequence {
+		return r.beginSequence(file, start, end)
+	}
+	if format.Kind == Fixed {
+		start += (int64(format.Count) - start%int64(format.Count)) % int64(format.Count)
+	}
+	var (
+		text   io.Reader = file
+		blocks *blockText
+	)
+	if piece.Whole {
+		if text, _, err = format.decode(piece.Path, file); err == nil {
+			_, err = io.CopyN(io.Discard, text, start)
+		}
+	} else if _, err = file.Seek(min(start, end), io.SeekStart); codec.ForFile(piece.Path) != nil {
+		blocks = &blockText{blocks: codec.NewBzip2Blocks(file, start), at: start, splitEnd: end}
+		text, end = blocks, math.MaxInt64
+	}
 	if err != nil {
-		return nil, err
+		return err
 	}
-	r := &Reader{
-		Path: split.Path, env: e, rate: rate, file: file, text: file, next: split.Offset, end: split.Offset + split.Length,
-		buffer: make([]byte, min(bufferBytes, split.Length+512)),
-	}
-	switch {
-	case file.Info().ID != split.File:
-		err = status.NotFound.Errorf("the file was replaced after the job began")
-	case split.Whole:
-		r.end = math.MaxInt64
-		r.text, err = decode(split.Path, file)
+	switch text = r.source.Meter.Charging(text); format.Kind {
+	case Whole:
+		return r.beginWhole(text)
+	case Fixed:
+		r.beginFixed(text, int64(format.Count), start, end)
 	default:
-		file.Expect(r.end)
-		_, err = file.Seek(split.Offset, io.SeekStart)
+		r.lines = NewScanner(text, format.Delimiter, r.source.Limit, r.source.Buffer)
+		if r.lines.next, r.lines.end = start, end; blocks != nil {
+			blocks.textEnd = &r.lines.end
+		}
+		r.beginText(format)
 	}
-	if err != nil {
-		return nil, errors.Join(r.named(err), file.Close())
-	}
-	if split.Offset > 0 && r.Next() {
-		r.Records = 0 // that one belongs to the split before
-	}
-	return r, nil
+	return nil
 }
 
-func (r *Reader) named(err error) error { return fmt.Errorf("reading %s: %w", r.Path, err) }
+// blockText is the text of a bzip2 file from a split's first block on. A block belongs to the split
+// in which it begins, so where that split's text ends is known only once a later block is reached.
+type blockText struct {
+	blocks       *codec.Bzip2Blocks
+	unread       []byte
+	at, splitEnd int64
+	textEnd      *int64
+}
 
-// Next moves to the next record, if there is one. Blocks.
-func (r *Reader) Next() bool {
-	for searched := 0; r.next <= r.end; {
-		length, size := r.findEnd(searched)
-		switch {
-		case size > 0:
-			return r.take(length, size)
-		case r.err == nil:
-			searched = max(len(r.unread)-1, 0)
-			r.fill()
-		case errors.Is(r.err, io.EOF) && len(r.unread) > 0 && (r.next > 0 || string(r.unread) != utf8BOM):
-			return r.take(len(r.unread), len(r.unread))
-		default:
+func (t *blockText) Read(b []byte) (int, error) {
+	for len(t.unread) == 0 {
+		plain, offset, err := t.blocks.Next()
+		if err != nil {
+			return 0, err
+		}
+		if offset >= t.splitEnd {
+			*t.textEnd = min(*t.textEnd, t.at)
+		}
+		t.unread, t.at = plain, t.at+int64(len(plain))
+	}
+	n := copy(b, t.unread)
+	t.unread = t.unread[n:]
+	return n, nil
+}
+
+// beginText gives a split the records after the first that crosses its start, through the first
+// that crosses its end. A UTF-8 BOM at the start of the file is dropped.
+func (r *Reader) beginText(format Format) {
+	s, start, left := r.lines, r.Piece.Offset, r.Piece.Records
+	over := false
+	if left == 0 {
+		left = math.MaxInt64
+		for skipping := start > 0; skipping; skipping = !over && !s.crosses(start) {
+			over = !s.scan(true) || s.crosses(s.end)
+		}
+	}
+	line := func() bool {
+		if r.Offset = s.next; over || left == 0 || !s.Scan() {
+			r.err = s.Err()
 			return false
 		}
+		r.Line, left, over = s.Line, left-1, s.next > s.end && s.crosses(s.end)
+		if r.Offset == 0 {
+			r.Line = bytes.TrimPrefix(r.Line, []byte(utf8BOM))
+			return s.ended || len(r.Line) > 0
+		}
+		return true
+	}
+	switch r.advance = line; format.Kind {
+	case KeyValue:
+		separator := []byte(format.Separator)
+		r.KeyClass, r.advance = writable.Text, func() bool {
+			more := line()
+			r.Key, r.Line, _ = bytes.Cut(r.Line, separator)
+			return more
+		}
+	case Marked:
+		r.advance = func() bool { return r.nextMarked(line, []byte(format.Begin)) }
+	}
+}
+
+func (r *Reader) nextMarked(line func() bool, begin []byte) bool {
+	for s := r.lines; line(); {
+		i := bytes.Index(s.Line, begin)
+		if i < 0 {
+			continue
+		}
+		if r.Offset += int64(i); !s.ended {
+			r.err = status.Corrupt.Errorf("the record at byte %d has no %s", r.Offset, s.delimiter)
+			return false
+		}
+		r.Line = s.whole[i:]
+		return true
 	}
 	return false
 }
 
-// findEnd returns the length of the first unread line, without its terminator and with it, or 0
-// for both if it may go on.
-func (r *Reader) findEnd(from int) (length, size int) {
-	i := -1
-	if !r.hasCR {
-		i = bytes.IndexByte(r.unread[from:], '\n')
-	} else {
-		// A search for one terminator must not run far past the other, or a file without it takes quadratic time.
-		for ; i < 0 && from < len(r.unread); from += 256 {
-			window := r.unread[from:min(from+256, len(r.unread))]
-			if i = bytes.IndexByte(window, '\n'); i >= 0 {
-				window = window[:i]
-			}
-			if cr := bytes.IndexByte(window, '\r'); cr >= 0 {
-				i = cr
-			}
+func (r *Reader) beginWhole(text io.Reader) error {
+	buffered := bufio.NewReader(text)
+	start, err := buffered.Peek(len(utf8BOM))
+	if err != nil && !errors.Is(err, io.EOF) {
+		return err
+	} else if string(start) == utf8BOM {
+		_, _ = buffered.Discard(len(utf8BOM)) // it is in the buffer
+	}
+	r.advance = func() bool {
+		fresh := r.Contents == nil
+		r.Contents = buffered
+		return fresh
+	}
+	return nil
+}
+
+func (r *Reader) beginFixed(from io.Reader, size, next, end int64) {
+	buffered := bufio.NewReaderSize(from, int(min(readBytes, r.Piece.Length)))
+	r.LineClass, r.advance = writable.Bytes, func() bool {
+		if r.Offset, next = next, next+size; r.Offset >= end {
+			return false
 		}
-		from -= 256
+		if _, err := buffered.Peek(1); errors.Is(err, io.EOF) {
+			return false
+		} else if r.err = err; err != nil {
+			return false
+		}
+		if r.Line, r.err = writable.Fill(buffered, r.Line[:0], size, r.source.Limit); errors.Is(r.err, io.ErrUnexpectedEOF) {
+			r.err = status.Corrupt.Errorf("the record at byte %d has %d of its %d bytes", r.Offset, len(r.Line), size)
+		}
+		return r.err == nil
 	}
-	if i < 0 {
-		return 0, 0
-	}
-	switch i += from; {
-	case r.unread[i] == '\n':
-	case i+1 < len(r.unread) && r.unread[i+1] == '\n':
-		return i, i + 2
-	case i+1 == len(r.unread) && r.err == nil:
-		return 0, 0 // an LF may follow
-	}
-	return i, i + 1
 }
 
-func (r *Reader) take(length, size int) bool {
-	r.Line, r.Offset = r.unread[:length:length], r.next
-	if r.next == 0 {
-		r.Line = bytes.TrimPrefix(r.Line, []byte(utf8BOM))
+func (r *Reader) beginSequence(file io.ReadSeeker, start, end int64) error {
+	buffered := bufio.NewReaderSize(r.source.Meter.Charging(file), int(min(readBytes, r.Piece.Length+512)))
+	records, err := seqfile.NewReader(buffered, r.source.Limit)
+	if err != nil {
+		return err
 	}
-	r.unread, r.next = r.unread[size:], r.next+int64(size)
-	r.Records++
-	return true
-}
-
-func (r *Reader) fill() {
-	kept := len(r.unread)
-	switch {
-	case kept > MaxRecordBytes:
-		r.err = fmt.Errorf("the line at offset %d is longer than %d bytes", r.next, MaxRecordBytes)
-		return
-	case kept == len(r.buffer):
-		r.buffer = append(r.buffer, make([]byte, min(kept, MaxRecordBytes+2-kept))...)
-	case kept > 0 && &r.unread[0] != &r.buffer[0]:
-		copy(r.buffer, r.unread)
+	r.KeyClass, r.LineClass, r.Offset = records.KeyClass, records.ValueClass, start
+	if err := records.Confine(start, end, func(offset int64) (io.Reader, error) {
+		_, err := file.Seek(offset, io.SeekStart)
+		return r.source.Meter.Charging(file), err
+	}); err != nil {
+		return err
 	}
-	n, err := r.text.Read(r.buffer[kept:])
-	r.env.Compute(env.Cost(int64(n), r.rate), nil)
-	r.unread, r.err = r.buffer[:kept+n], cmp.Or(r.env.Canceled(), err)
-	r.hasCR = bytes.IndexByte(r.unread[max(kept-1, 0):], '\r') >= 0
-}
-
-// Close closes the file, and returns the error that ended the records early, if one did.
-func (r *Reader) Close() error {
-	if r.err != nil && !errors.Is(r.err, io.EOF) {
-		return errors.Join(r.named(r.err), r.file.Close())
+	r.advance = func() bool {
+		r.Offset = records.Offset()
+		if r.Key, r.Line, err = records.Next(); !errors.Is(err, io.EOF) {
+			r.err = err
+		}
+		return err == nil
 	}
-	return r.file.Close()
+	return nil
 }
-
-// StopAfter ends the split with the last record that begins at or before an offset.
-func (r *Reader) StopAfter(offset int64) { r.end = min(r.end, offset) }

@@ -3,6 +3,7 @@ package jobclient
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/howdah/howdah/core/consensus"
@@ -10,6 +11,7 @@ import (
 	"github.com/howdah/howdah/core/fs"
 	"github.com/howdah/howdah/core/hdfs/client"
 	"github.com/howdah/howdah/core/mapreduce"
+	"github.com/howdah/howdah/core/mapreduce/commit"
 	"github.com/howdah/howdah/core/mapreduce/wire"
 	"github.com/howdah/howdah/core/rpc"
 	"github.com/howdah/howdah/core/status"
@@ -41,6 +43,17 @@ func (c *Cluster) Report() (*wire.TrackerReport, error) {
 	return wire.Report.Call(c.jobTracker, &rpc.Empty{})
 }
 
+// Environment implements mapreduce.Runner.
+func (c *Cluster) Environment() *env.Env { return c.preparer.Env }
+
+// JobTracker returns the client of the JobTracker's own calls, which are the layer under this one.
+func (c *Cluster) JobTracker() *consensus.Client { return c.jobTracker }
+
+// Ship has jobs bring the binary that program returns for them, if it returns one.
+func (c *Cluster) Ship(program func(job string) (*mapreduce.File, error)) {
+	c.preparer.Program = program
+}
+
 // Run implements mapreduce.Runner.
 func (c *Cluster) Run(r mapreduce.Request) (mapreduce.Status, error) {
 	e := c.preparer.Env
@@ -49,27 +62,22 @@ func (c *Cluster) Run(r mapreduce.Request) (mapreduce.Status, error) {
 	if err != nil {
 		return mapreduce.Status{}, err
 	}
-	if r.Progress != nil {
-		r.Progress(Describe(job, e.Since(began)))
-	}
-	watch := func() {
-		for err = nil; err == nil && !job.State.Over(); {
-			var later *wire.JobStatus
-			if later, err = wire.Watch.Call(c.jobTracker, &wire.JobRequest{Job: job.Id, Version: job.Version}); err == nil && later.Version > job.Version {
-				if job = later; r.Progress != nil {
-					r.Progress(Describe(job, e.Since(began)))
-				}
-			}
+	f := &Follower{Cluster: c, Job: job, Changed: func(job *wire.JobStatus) {
+		if r.Progress != nil {
+			r.Progress(Describe(job, e.Since(began)))
 		}
+	}}
+	if f.Changed(job); r.Detach {
+		return Describe(job, e.Since(began)), nil
 	}
-	if watch(); errors.Is(err, env.ErrCanceled) {
+	if err = f.Follow(); errors.Is(err, env.ErrCanceled) {
 		e.Shielded("kill", func() {
 			if _, err = wire.Kill.Call(c.jobTracker, &wire.JobRequest{Job: job.Id}); err == nil {
-				watch()
+				err = f.Follow()
 			}
 		})
 	}
-	switch {
+	switch job = f.Job; {
 	case err != nil:
 		err = fmt.Errorf("%s may still be running: %w", job.Id, err)
 	case job.State != wire.State_SUCCEEDED:
@@ -78,22 +86,55 @@ func (c *Cluster) Run(r mapreduce.Request) (mapreduce.Status, error) {
 	return Describe(job, e.Since(began)), err
 }
 
+// Follower keeps up with a job.
+type Follower struct {
+	Cluster *Cluster
+	// Job is the latest that is known of it.
+	Job      *wire.JobStatus
+	Changed  func(*wire.JobStatus)
+	failures int32
+}
+
+// Follow returns once the job is over. Blocks.
+func (f *Follower) Follow() error {
+	for !f.Job.State.Over() {
+		was := f.Job
+		now, err := wire.Watch.Call(f.Cluster.jobTracker, &wire.JobRequest{Job: was.Id, Version: was.Version + 1, Failures: f.failures})
+		if err != nil {
+			return err
+		}
+		if f.failures += int32(len(now.Failures)); now.Version > was.Version || len(now.Failures) > 0 || now.MapPermille != was.MapPermille || now.ReducePermille != was.ReducePermille {
+			f.Job = now
+			f.Changed(now)
+		}
+	}
+	return nil
+}
+
 // submit is not cut short by a cancel, which could leave an output claimed with no job to free it.
 func (c *Cluster) submit(r mapreduce.Request) (job *wire.JobStatus, err error) {
 	c.preparer.Env.Shielded("submit", func() {
-		var submission *wire.Submission
-		if submission, err = c.preparer.Prepare(r); err != nil {
+		var prepared Prepared
+		if prepared, err = c.preparer.Prepare(r); err != nil {
 			return
 		}
-		submission.Spec.Output = c.HDFS.Abs(submission.Spec.Output)
-		for _, split := range submission.Splits {
-			split.Path = c.HDFS.Abs(split.Path)
+		spec := prepared.Spec
+		spec.Output = c.HDFS.Abs(spec.Output)
+		for _, resource := range slices.Concat(spec.Files, spec.Resources) {
+			resource.Path = c.HDFS.Abs(resource.Path)
 		}
-		job, err = wire.Submit.Call(c.jobTracker, submission)
+		for _, split := range prepared.Splits {
+			for _, piece := range split.Pieces() {
+				if piece.Path != "" {
+					piece.Path = c.HDFS.Abs(piece.Path)
+				}
+			}
+		}
+		job, err = wire.Submit.Call(c.jobTracker, prepared.Submission)
 		if errors.Is(err, status.Unavailable) || errors.Is(err, status.SessionExpired) {
 			err = fmt.Errorf("the job may have been submitted: %w", err)
 		} else if err != nil {
-			err = errors.Join(err, Committer(c.HDFS, submission.Spec).Abort())
+			err = errors.Join(err, commit.For(c.HDFS, spec).Abort())
 		}
 	})
 	return job, err

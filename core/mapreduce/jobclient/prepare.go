@@ -2,11 +2,10 @@
 package jobclient
 
 import (
-	"bytes"
+	"cmp"
 	"encoding/hex"
 	"errors"
 	"slices"
-	"time"
 
 	"github.com/howdah/howdah/core/config"
 	"github.com/howdah/howdah/core/env"
@@ -20,18 +19,15 @@ import (
 )
 
 const (
-	// bytesPerReducer decides the default number of reducers.
+	// bytesPerReducer decides the default number of reducers, and rowsPerMap that of the maps that read nothing.
 	bytesPerReducer = 128 << 20
+	rowsPerMap      = 1 << 20
 	// leastSharedSplit is the smallest piece worth giving to another core.
 	leastSharedSplit = 1 << 20
-
-	// Sampling reads sampleBytes at each of a number of places, which grows with the reducers.
-	sampleBytes              = 16 << 10
-	leastSamples, maxSamples = 32, 1024
-	// sampleRate is the speed of sampling, for the simulator.
+	// localBlock is the size that Hadoop gives the blocks of a local file.
+	localBlock = 32 << 20
+	// sampleRate is the speed of the client's own reading, for the simulator.
 	sampleRate = 100 * env.MiB
-	// sampledKeyBytes is as much of a key as a boundary keeps.
-	sampledKeyBytes = 256
 )
 
 // Preparer does what precedes a job's tasks, in local mode and for a cluster alike.
@@ -42,24 +38,77 @@ type Preparer struct {
 	Catalog  mapreduce.Catalog
 	// Cores, if set, makes the splits small enough for each core to have one.
 	Cores int
+	// Program, if set, returns the binary that a job needs, or nil if the nodes' own has it.
+	Program func(job string) (*mapreduce.File, error)
 }
 
-// Prepare checks a request, cuts its input, and last of all claims its output. Blocks.
-func (p Preparer) Prepare(r mapreduce.Request) (*wire.Submission, error) {
-	spec := &wire.JobSpec{Name: r.Job, Output: r.Output, Stage: hex.EncodeToString(p.Env.Secret(8)), Settings: p.Settings.Changes()}
+// Prepared is a job that is ready to run.
+type Prepared struct {
+	*wire.Submission
+	Settings *config.Settings
+}
+
+// Prepare checks a request, cuts its input, claims its output, and puts its files there. Blocks.
+func (p Preparer) Prepare(r mapreduce.Request) (job Prepared, err error) {
+	settings := new(*p.Settings)
+	if err := cmp.Or(settings.Apply(r.Settings...), check(r)); err != nil {
+		return job, status.Invalid.Errorf("%v", err)
+	}
+	spec := &wire.JobSpec{Name: r.Job, Title: r.Title, Output: r.Output, Stage: hex.EncodeToString(p.Env.Secret(8)), Settings: settings.Changes()}
 	for _, param := range r.Params {
 		spec.Params = append(spec.Params, []byte(param))
 	}
 	code, err := p.Catalog.Find(spec)
-	switch {
-	case err != nil:
-		return nil, err
-	case r.Reducers < 0 || r.Reducers > wire.MaxReducers:
-		return nil, status.Invalid.Errorf("a job has from 1 to %d reducers, not %d", wire.MaxReducers, r.Reducers)
-	case len(r.Inputs) == 0 || r.Output == "" || slices.Contains(r.Inputs, ""):
-		return nil, status.Invalid.Errorf("a job needs an input and an output")
+	if err != nil {
+		return job, err
+	} else if code.Reduce == nil && r.Reducers > 0 {
+		return job, status.Invalid.Errorf("%s has only maps, and so no reducers", r.Job)
 	}
-	files, err := input.Files(p.System, r.Inputs)
+	spec.Commands, job = code.Commands, Prepared{&wire.Submission{Spec: spec}, settings}
+	own := task.NewContext(p.Env, p.System, settings, code, &wire.TaskSpec{Spec: spec})
+	own.Rate = sampleRate
+	if job.Splits, err = p.split(own, code, r); err != nil {
+		return job, err
+	}
+	var total int64
+	for _, split := range job.Splits {
+		total += split.Bytes()
+	}
+	if spec.Maps = int32(len(job.Splits)); code.Reduce != nil {
+		spec.Reducers = int32(cmp.Or(int64(r.Reducers), min(max((total+bytesPerReducer/2)/bytesPerReducer, 1), wire.MaxReducers)))
+	}
+	committer := commit.For(p.System, spec)
+	if err := committer.Setup(); err != nil {
+		return job, err
+	}
+	if err = p.ship(committer, spec, r); err == nil && code.Order.Ranged && spec.Reducers > 1 {
+		spec.Boundaries, err = boundaries(own, code, job.Splits, int(spec.Reducers))
+	}
+	if err != nil {
+		p.Env.Shielded("abort", func() { err = errors.Join(err, committer.Abort()) })
+	}
+	return job, err
+}
+
+func check(r mapreduce.Request) error {
+	switch {
+	case r.Reducers < 0 || r.Reducers > wire.MaxReducers:
+		return status.Invalid.Errorf("a job has from 1 to %d reducers, not %d", wire.MaxReducers, r.Reducers)
+	case r.Rows < 0 || r.Maps < 0 || r.Maps > wire.MaxSplits:
+		return status.Invalid.Errorf("a job cannot have %d rows in %d maps", r.Rows, r.Maps)
+	case len(r.Inputs) > 0 && (r.Rows > 0 || r.Maps > 0):
+		return status.Invalid.Errorf("a job has inputs, or else rows and a number of maps")
+	case len(r.Inputs) == 0 && r.Rows == 0 || r.Output == "" || slices.Contains(r.Inputs, ""):
+		return status.Invalid.Errorf("a job needs an input and an output")
+	}
+	return nil
+}
+
+func (p Preparer) split(own *task.Context, code *task.Code, r mapreduce.Request) ([]*wire.Split, error) {
+	if r.Rows > 0 {
+		return input.Rows(r.Rows, cmp.Or(r.Maps, int(min(max(r.Rows/rowsPerMap, 2), r.Rows, wire.MaxSplits)))), nil
+	}
+	files, err := input.Files(p.System, r.Inputs, own.Settings.Recursive)
 	if err != nil {
 		return nil, err
 	}
@@ -67,81 +116,12 @@ func (p Preparer) Prepare(r mapreduce.Request) (*wire.Submission, error) {
 	for _, file := range files {
 		total += file.Size
 	}
-	if spec.Reducers = int32(r.Reducers); r.Reducers == 0 {
-		spec.Reducers = int32(min(max((total+bytesPerReducer/2)/bytesPerReducer, 1), wire.MaxReducers))
+	sizes := input.Sizes{Least: own.Settings.MinSplit, Most: own.Settings.MaxSplit}
+	switch {
+	case code.Maps > 0:
+		sizes.Most, sizes.Block = total/int64(code.Maps), localBlock
+	case p.Cores > 0:
+		sizes.Most = min(sizes.Most, max(total/int64(p.Cores)+1, leastSharedSplit))
 	}
-	limit := p.Settings.MaxSplit
-	if p.Cores > 0 {
-		limit = min(limit, max(total/int64(p.Cores)+1, leastSharedSplit))
-	}
-	splits, err := input.Splits(p.System, files, limit)
-	if err == nil && code.Ordered && spec.Reducers > 1 {
-		spec.Boundaries, err = p.boundaries(code, splits, total, int(spec.Reducers))
-	}
-	if err != nil {
-		return nil, err
-	}
-	return &wire.Submission{Spec: spec, Splits: splits}, Committer(p.System, spec).Setup()
-}
-
-// Committer returns the committer of a job's output.
-func Committer(system fs.FileSystem, spec *wire.JobSpec) commit.Committer {
-	return commit.Renaming{System: system, Output: spec.Output, Stage: spec.Stage}
-}
-
-// boundaries maps evenly spaced pieces of the input, and returns keys that cut what comes out into equal parts.
-func (p Preparer) boundaries(code *task.Code, splits []*wire.Split, total int64, partitions int) ([][]byte, error) {
-	var keys [][]byte
-	stride := max(total/int64(min(max(4*partitions, leastSamples), maxSamples)), sampleBytes)
-	var next int64 // the next place, from the start of this split
-	for _, split := range splits {
-		for ; next < split.Length; next += stride {
-			piece := &wire.Split{Path: split.Path, File: split.File, Offset: split.Offset + next, Length: sampleBytes}
-			limit := int64(sampleBytes)
-			if split.Whole { // it may be compressed, so all its share comes from its start
-				places := (split.Length - next + stride - 1) / stride
-				piece, limit, next = split, places*sampleBytes, next+(places-1)*stride
-			}
-			if err := p.sample(code, piece, limit, &keys); err != nil {
-				return nil, err
-			}
-		}
-		next -= split.Length
-	}
-	if len(keys) == 0 {
-		return nil, nil
-	}
-	slices.SortFunc(keys, bytes.Compare)
-	boundaries := make([][]byte, partitions-1)
-	for i := range boundaries {
-		boundaries[i] = keys[(i+1)*len(keys)/partitions]
-	}
-	return boundaries, nil
-}
-
-func (p Preparer) sample(code *task.Code, piece *wire.Split, limit int64, keys *[][]byte) error {
-	records, err := input.Open(p.Env, p.System, piece, sampleRate)
-	if err != nil {
-		return err
-	}
-	records.StopAfter(piece.Offset + limit)
-	return errors.Join(code.Map(records, func(key, _ []byte) error {
-		*keys = append(*keys, bytes.Clone(key[:min(len(key), sampledKeyBytes)]))
-		return nil
-	}, p.Settings.SortBuffer), records.Close())
-}
-
-// Describe turns the JobTracker's record of a job into what the API shows.
-func Describe(s *wire.JobStatus, elapsed time.Duration) mapreduce.Status {
-	c := s.GetCounters()
-	return mapreduce.Status{
-		ID: s.GetId(), Name: s.GetName(), State: s.GetState().String(), Elapsed: elapsed,
-		Maps: int(s.GetMaps()), MapsDone: int(s.GetMapsDone()), Reduces: int(s.GetReduces()), ReducesDone: int(s.GetReducesDone()),
-		Counters: mapreduce.Counters{
-			InputRecords: c.GetInputRecords(), InputBytes: c.GetInputBytes(), Spills: c.GetSpills(),
-			ShuffledBytes: c.GetShuffledBytes(), OutputBytes: c.GetOutputBytes(),
-			NodeLocalMaps: c.GetNodeLocalMaps(), RackLocalMaps: c.GetRackLocalMaps(), RemoteMaps: c.GetRemoteMaps(),
-			FailedAttempts: c.GetFailedAttempts(), RerunMaps: c.GetRerunMaps(),
-		},
-	}
+	return own.Source(nil).Splits(files, sizes)
 }

@@ -20,22 +20,23 @@ type driver struct {
 	id      string
 	task    env.Task
 	news    env.Signal
+	master  *master // while the job runs
 }
 
 // drive starts a job's driver. It asks for no container before the grace is over.
 func (t *JobTracker) drive(j *job, grace time.Duration) {
 	d := &driver{tracker: t, reign: t.reign, job: j, id: j.status.Id}
 	d.reign.drivers[d.id] = d
-	var m *master
 	if j.status.State == wire.State_RUNNING {
-		m = d.newMaster()
-		d.reign.rm.Register(d.id, m)
+		d.master = d.newMaster()
+		d.reign.rm.Register(d.id, d.master)
 	}
 	d.task = t.env.Spawn("job", func() {
 		defer delete(d.reign.drivers, d.id)
-		if m != nil && d.runTasks(m, t.env.Now().Add(grace)) != nil {
+		if d.master != nil && d.runTasks(d.master, t.env.Now().Add(grace)) != nil {
 			return
 		}
+		d.master = nil
 		d.reign.rm.Finish(d.id)
 		d.conclude()
 	})
@@ -87,7 +88,7 @@ func (d *driver) runTasks(m *master, graceEnd env.Instant) error {
 func (d *driver) record(m *master) (err error) {
 	progress, ended := m.progress, m.ended
 	m.progress, m.ended = &wire.Progress{Job: d.id}, nil
-	if len(progress.Winners) > 0 || progress.FailedAttempts > 0 {
+	if len(progress.Winners)+len(progress.Attempts) > 0 {
 		if _, err := d.tracker.commitProgress(d.reign.own, progress); err != nil {
 			return err
 		}
@@ -95,8 +96,8 @@ func (d *driver) record(m *master) (err error) {
 	for _, c := range ended {
 		d.reign.rm.Release(c.node, c.id)
 	}
-	switch s := d.job.status; {
-	case s.ReducesDone == s.Reduces:
+	switch {
+	case d.job.finished():
 		err = d.advance(wire.State_RUNNING, wire.State_COMMITTING, "")
 	case m.failure != "":
 		err = d.advance(wire.State_RUNNING, wire.State_FAILING, m.failure)
@@ -109,15 +110,17 @@ func (d *driver) advance(from, to wire.State, diagnostic string) error {
 	return err
 }
 
+func (d *driver) committer() commit.Committer {
+	c := commit.For(d.tracker.hdfs.OnBehalf(d.job.status.User, d.reign.rm.Term), d.job.submission.GetSpec())
+	c.Published = func() { d.tracker.env.Probe.Hit(probe.PartPublished) }
+	return c
+}
+
 // conclude publishes or removes the output, and only then says that the job is over. It gives up
 // when the reign ends, and the next leader repeats it.
 func (d *driver) conclude() {
 	t, j := d.tracker, d.job
-	spec := j.submission.GetSpec()
-	committer := commit.Renaming{
-		System: t.hdfs.OnBehalf(j.status.User, d.reign.rm.Term), Output: spec.GetOutput(), Stage: spec.GetStage(),
-		Published: func() { t.env.Probe.Hit(probe.PartPublished) },
-	}
+	committer := d.committer()
 	for !j.status.State.Over() {
 		state := j.status.State
 		next, err := d.finishOutput(committer, state)
@@ -144,15 +147,13 @@ func (d *driver) conclude() {
 }
 
 func (d *driver) finishOutput(committer commit.Committer, state wire.State) (wire.State, error) {
-	switch state {
-	case wire.State_COMMITTING:
-		var winners []string
-		for _, winner := range d.job.winners[d.job.status.Maps:] {
-			winners = append(winners, winner.Attempt)
-		}
-		return wire.State_SUCCEEDED, committer.Publish(winners)
-	case wire.State_KILLING:
+	switch j := d.job; {
+	case state == wire.State_COMMITTING:
+		return wire.State_SUCCEEDED, committer.Publish(j.winners)
+	case state == wire.State_KILLING:
 		return wire.State_KILLED, committer.Abort()
+	case j.finished(): // so it was the commit that failed
+		return wire.State_FAILED, committer.Abort(j.winners...)
 	default:
 		return wire.State_FAILED, committer.Abort()
 	}

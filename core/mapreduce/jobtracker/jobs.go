@@ -1,6 +1,7 @@
 package jobtracker
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -20,6 +21,8 @@ type jobs struct {
 	order []*job // as submitted
 	byID  map[string]*job
 	over  int
+	// remembered is the size of all the histories.
+	remembered int
 }
 
 // job's messages are replaced, never changed, so that a snapshot or a reply can share them.
@@ -27,6 +30,19 @@ type job struct {
 	status     *wire.JobStatus
 	submission *wire.Submission
 	winners    []*wire.Winner // by task; nil for one that has none
+	history
+}
+
+// done reports whether a task has a winner, and if that is a map, whether its output can still be had.
+func (j *job) done(task int) bool {
+	winner := j.winners[task]
+	return winner != nil && (winner.Output != nil || task >= int(j.status.Maps) || j.status.Reduces == 0)
+}
+
+// finished reports whether all that is left is to commit.
+func (j *job) finished() bool {
+	s := j.status
+	return s.ReducesDone == s.Reduces && (s.Reduces > 0 || s.MapsDone == s.Maps)
 }
 
 func newJobs() *jobs { return &jobs{ids: &wire.JobIDs{}, byID: map[string]*job{}} }
@@ -45,8 +61,9 @@ func (s *jobs) submit(c consensus.Context, submission *wire.Submission) *job {
 	}
 	s.ids = ids
 	return s.add(&wire.Job{Submission: submission, Status: &wire.JobStatus{
-		Id: fmt.Sprintf("job_%d_%04d", ids.EpochMillis, ids.Last), Name: submission.Spec.Name, User: c.User,
-		Maps: int32(len(submission.Splits)), Reduces: submission.Spec.Reducers, Counters: &wire.Counters{}, SubmittedMillis: c.UnixMillis,
+		Id: fmt.Sprintf("job_%d_%04d", ids.EpochMillis, ids.Last), Name: cmp.Or(submission.Spec.Title, submission.Spec.Name), User: c.User,
+		Output: submission.Spec.Output,
+		Maps:   int32(len(submission.Splits)), Reduces: submission.Spec.Reducers, Counters: &wire.Counters{}, SubmittedMillis: c.UnixMillis,
 	}})
 }
 
@@ -60,6 +77,10 @@ func (s *jobs) add(saved *wire.Job) *job {
 	for _, winner := range saved.Winners {
 		j.winners[winner.Task] = winner
 	}
+	j.omitted = saved.History.GetOmitted()
+	for _, record := range saved.History.GetAttempts() {
+		s.remembered += j.keep(record)
+	}
 	s.order, s.byID[j.status.Id] = append(s.order, j), j
 	return j
 }
@@ -70,7 +91,8 @@ func (j *job) edit() *wire.JobStatus {
 	return j.status
 }
 
-// progress records winners. A map's can be replaced, or lost. A reduce's first is its last.
+// progress records winners. A reduce's first is its last. A map's can be replaced; until then, one
+// whose output is lost keeps its counts and files, since the reduces may have all that they need.
 func (s *jobs) progress(p *wire.Progress) error {
 	j, err := s.find(p.Job)
 	if err != nil || j.status.State != wire.State_RUNNING {
@@ -78,22 +100,29 @@ func (s *jobs) progress(p *wire.Progress) error {
 	}
 	now := j.edit()
 	now.Counters.FailedAttempts += p.FailedAttempts
+	for _, record := range p.Attempts {
+		s.remember(j, record)
+	}
 	for _, winner := range p.Winners {
 		old, done := j.winners[winner.Task], &now.MapsDone
-		if winner.Task >= now.Maps {
-			if done = &now.ReducesDone; old != nil {
+		if winner.Task >= now.Maps || now.Reduces == 0 {
+			if old != nil {
 				continue
+			} else if winner.Task >= now.Maps {
+				done = &now.ReducesDone
 			}
 		}
-		if j.winners[winner.Task] = nil; old != nil {
+		if j.done(int(winner.Task)) {
 			*done--
 			now.Counters.RerunMaps++
-			now.Counters.Add(old.Counters, -1)
 		}
 		if winner.Attempt != "" {
 			*done++
 			j.winners[winner.Task] = winner
+			now.Counters.Add(old.GetCounters(), -1)
 			now.Counters.Add(winner.Counters, 1)
+		} else if old != nil {
+			j.winners[winner.Task] = &wire.Winner{Task: old.Task, Attempt: old.Attempt, Counters: old.Counters, Files: old.Files}
 		}
 	}
 	return nil
@@ -105,8 +134,8 @@ func (s *jobs) advance(c consensus.Context, a *wire.Advance) (*job, error) {
 	switch {
 	case err != nil || j.status.State != a.From:
 		return j, err
-	case a.To == wire.State_COMMITTING && j.status.ReducesDone < j.status.Reduces:
-		return nil, errors.New("a job cannot commit before each reduce has a winner")
+	case a.To == wire.State_COMMITTING && !j.finished():
+		return nil, errors.New("a job cannot commit before each task has a winner")
 	}
 	now := j.edit()
 	if now.State = a.To; a.Diagnostic != "" {
@@ -119,6 +148,7 @@ func (s *jobs) advance(c consensus.Context, a *wire.Advance) (*job, error) {
 	if s.over++; s.over > keptJobs {
 		i := slices.IndexFunc(s.order, func(old *job) bool { return old.status.State.Over() && old != j })
 		delete(s.byID, s.order[i].status.Id)
+		s.remembered -= s.order[i].size
 		s.order, s.over = slices.Delete(s.order, i, i+1), s.over-1
 	}
 	return j, nil
@@ -127,7 +157,7 @@ func (s *jobs) advance(c consensus.Context, a *wire.Advance) (*job, error) {
 func (s *jobs) snapshot() func() [][]byte {
 	ids, frozen := s.ids, make([]*wire.Job, len(s.order))
 	for i, j := range s.order {
-		frozen[i] = &wire.Job{Status: j.status, Submission: j.submission}
+		frozen[i] = &wire.Job{Status: j.status, Submission: j.submission, History: j.recall()}
 		frozen[i].Winners = slices.DeleteFunc(slices.Clone(j.winners), func(w *wire.Winner) bool { return w == nil })
 	}
 	return func() (records [][]byte) {

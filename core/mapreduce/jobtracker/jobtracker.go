@@ -56,10 +56,16 @@ func New(e *env.Env, config consensus.Config) *JobTracker {
 		if _, err := t.settingsOf(submission); err != nil {
 			return nil, err
 		}
+		if spec := submission.Spec; (spec.Commands || spec.Executable != "") && !t.trusts(call.User) {
+			return nil, status.Denied.Errorf("tasks run as the cluster's owner, so %s may run their own programs only if mapreduce.cluster.trusted-users names them", call.User)
+		}
 		return submit(call, submission)
 	})
 	wire.Watch.Handle(g, t.watch)
 	wire.Kill.Handle(g, t.kill)
+	wire.List.Handle(g, consensus.Read(t.list))
+	wire.Recall.Handle(g, consensus.Read(t.recall))
+	wire.Stop.Handle(g, consensus.Read(t.stop))
 	wire.Report.Handle(g, consensus.Read(func(string, *rpc.Empty) (*wire.TrackerReport, error) {
 		if t.reign == nil {
 			return nil, status.NotLeader
@@ -101,8 +107,11 @@ func (t *JobTracker) settingsOf(submission *wire.Submission) (*config.Settings, 
 	if err := settings.Apply(spec.GetSettings()...); err != nil {
 		return nil, status.Invalid.Errorf("%v", err)
 	}
-	if spec.GetReducers() < 1 || spec.Reducers > wire.MaxReducers || len(spec.Boundaries) >= int(spec.Reducers) || len(submission.Splits) > wire.MaxSplits {
+	if spec == nil || spec.Reducers < 0 || spec.Reducers > wire.MaxReducers || len(spec.Boundaries) >= max(int(spec.Reducers), 1) || len(submission.Splits) > wire.MaxSplits {
 		return nil, status.Invalid.Errorf("a job cannot have %d splits and %d reducers", len(submission.Splits), spec.GetReducers())
+	}
+	if timeout := settings.TaskTimeout; timeout > 0 && timeout < 3*t.config.Settings.NodeHeartbeat {
+		return nil, status.Invalid.Errorf("mapreduce.task.timeout (%v) must be at least three heartbeats of %v; a bare number is in milliseconds", timeout, t.config.Settings.NodeHeartbeat)
 	}
 	if need, offered := max(settings.MapMemory, settings.ReduceMemory), t.config.Settings.NodeMemory; need > offered {
 		return nil, status.Invalid.Errorf("a task needs %s of memory, and a worker offers %s (yarn.nodemanager.resource.memory-mb)",
@@ -130,35 +139,6 @@ func (t *JobTracker) applyAdvance(c consensus.Context, a *wire.Advance) (*wire.J
 	return j.status, nil
 }
 
-func (t *JobTracker) watch(call *consensus.Call, r *wire.JobRequest) (*wire.JobStatus, error) {
-	if j := t.jobs.byID[r.Job]; j != nil {
-		_ = t.env.Await(&t.changed, t.group.Hold(), func() bool { return j.status.Version > r.Version }) // no news is an answer too
-	}
-	if err := call.Barrier(); err != nil {
-		return nil, err
-	}
-	j, err := t.jobs.find(r.Job)
-	if err != nil {
-		return nil, err
-	}
-	return j.status, nil
-}
-
-// kill has no effect on a job that has begun to commit, and returns the state that the job is in.
-func (t *JobTracker) kill(call *consensus.Call, r *wire.JobRequest) (*wire.JobStatus, error) {
-	if err := call.Barrier(); err != nil {
-		return nil, err
-	}
-	j, err := t.jobs.find(r.Job)
-	if err != nil {
-		return nil, err
-	}
-	if call.User != j.status.User && call.User != t.config.Superuser {
-		return nil, status.Denied.Errorf("%s belongs to %s", r.Job, j.status.User)
-	}
-	return t.commitAdvance(call, &wire.Advance{Job: r.Job, From: wire.State_RUNNING, To: wire.State_KILLING, Diagnostic: "by " + call.User})
-}
-
 // Lead implements consensus.Machine.
 func (t *JobTracker) Lead(term uint64) {
 	e, settings := t.env, t.config.Settings
@@ -176,6 +156,11 @@ func (t *JobTracker) Lead(term uint64) {
 	for e.Sleep(settings.NodeHeartbeat) == nil {
 		for _, name := range r.rm.Expire() {
 			e.Log.Warn("declares a TaskTracker lost", "tasktracker", name)
+		}
+		for _, d := range env.Sorted(r.drivers) {
+			if d.master != nil {
+				d.master.expire()
+			}
 		}
 	}
 	for _, d := range env.Sorted(r.drivers) {

@@ -1,7 +1,6 @@
 package jobtracker
 
 import (
-	"fmt"
 	"log/slog"
 	"slices"
 
@@ -10,7 +9,6 @@ import (
 	"github.com/howdah/howdah/core/mapreduce/wire"
 	"github.com/howdah/howdah/core/probe"
 	"github.com/howdah/howdah/core/rpc"
-	"github.com/howdah/howdah/core/topology"
 	"github.com/howdah/howdah/core/yarn"
 	"github.com/howdah/howdah/core/yarn/resourcemanager"
 	"github.com/howdah/howdah/core/yarn/scheduler"
@@ -67,6 +65,10 @@ type master struct {
 	idleMaps, idleReduces []int
 	asking                bool
 
+	running  map[int]*attempt // by task
+	blame    map[string]int   // failures, by node
+	counters *wire.Counters   // only their names count
+
 	// For the driver to put in the log.
 	progress *wire.Progress
 	ended    []containerRef
@@ -77,10 +79,11 @@ func newMaster(j *job, settings *config.Settings, rm *resourcemanager.ResourceMa
 	m := &master{
 		id: j.status.Id, submission: j.submission, settings: settings, rm: rm, probe: p, log: log, news: news,
 		maps: int(j.status.Maps), tasks: make([]task, len(j.winners)), progress: &wire.Progress{Job: j.status.Id},
+		running: map[int]*attempt{}, blame: map[string]int{}, counters: j.status.Counters.CloneVT(),
 	}
 	m.waiting = len(m.tasks) - m.maps
 	for i, winner := range j.winners {
-		if winner == nil {
+		if !j.done(i) {
 			m.move(i, idle)
 		} else {
 			m.tasks[i].attempt, m.tasks[i].output = winner.Attempt, winner.Output
@@ -90,8 +93,13 @@ func newMaster(j *job, settings *config.Settings, rm *resourcemanager.ResourceMa
 	return m
 }
 
+func (m *master) mapOnly() bool { return len(m.tasks) == m.maps }
+
 func (m *master) hasNews() bool {
 	finished := m.waiting == 0 && !slices.ContainsFunc(m.tasks[m.maps:], func(t task) bool { return t.state != done })
+	if m.mapOnly() {
+		finished = m.mapsDone == m.maps
+	}
 	return len(m.ended) > 0 || len(m.progress.Winners) > 0 || m.failure != "" || finished
 }
 
@@ -121,7 +129,7 @@ func (m *master) move(i int, to taskState) {
 // ask requests containers for the tasks that can run. A map whose output is lost runs again only
 // if some reduce has yet to fetch it.
 func (m *master) ask() {
-	if !m.asking || m.failure != "" || m.waiting == 0 {
+	if !m.asking || m.failure != "" || m.waiting == 0 && !m.mapOnly() {
 		return
 	}
 	list, memory := &m.idleMaps, m.settings.MapMemory
@@ -148,22 +156,25 @@ func (m *master) ask() {
 // Granted implements resourcemanager.Master.
 func (m *master) Granted(i int, node *yarn.Node) *yarn.Launch {
 	t := &m.tasks[i]
-	attempt := wire.Attempt{Job: m.id, Index: i, Try: m.rm.Term*triesPerTerm + uint64(t.tries)}
+	id := wire.Attempt{Job: m.id, Index: i, Try: m.rm.Term*triesPerTerm + uint64(t.tries)}
 	spec := &wire.TaskSpec{Job: m.id, Spec: m.submission.Spec, Node: node, Masters: m.masters}
 	if i < m.maps {
 		spec.Split = m.submission.Splits[i]
 	} else {
-		attempt.Reduce, attempt.Index = true, i-m.maps
-		spec.Partition, spec.Outputs = int32(attempt.Index), make([]*wire.MapOutput, m.maps)
+		id.Reduce, id.Index = true, i-m.maps
+		spec.Partition, spec.Outputs = int32(id.Index), make([]*wire.MapOutput, m.maps)
 		for k := range m.maps {
 			spec.Outputs[k] = m.tasks[k].output
 		}
 	}
-	spec.Attempt = attempt.String()
-	t.attempt, t.tries = spec.Attempt, t.tries+1
-	m.move(i, running)
+	spec.Attempt = id.String()
+	t.tries++
+	m.begin(i, spec.Attempt, node)
 	m.log.Debug(wire.LogAttemptStarted, "attempt", t.attempt, "tasktracker", node.Name)
-	return &yarn.Launch{Container: &yarn.Container{Id: t.attempt}, Program: wire.Program, Credential: m.credential, Request: rpc.Encode(spec)}
+	return &yarn.Launch{
+		Container: &yarn.Container{Id: t.attempt}, Program: wire.Program, Credential: m.credential, Request: rpc.Encode(spec),
+		Resources: spec.Spec.Resources, Executable: spec.Spec.Executable,
+	}
 }
 
 // index returns the task that an attempt belongs to.
@@ -179,79 +190,14 @@ func (m *master) index(id string) (int, bool) {
 }
 
 // Adopt implements resourcemanager.Master.
-func (m *master) Adopt(id string, _ *yarn.Node) bool {
+func (m *master) Adopt(id string, node *yarn.Node) bool {
 	i, ok := m.index(id)
 	if !ok || m.tasks[i].state > asked || m.failure != "" {
 		return false
 	}
 	m.move(i, idle) // which withdraws its ask
-	m.move(i, running)
-	m.tasks[i].attempt = id
+	m.begin(i, id, node)
 	return true
-}
-
-// Ended implements resourcemanager.Master.
-func (m *master) Ended(id string, node *yarn.Node, outcome *yarn.Outcome) {
-	defer m.news.Notify()
-	defer m.ask()
-	i, _ := m.index(id)
-	m.ended = append(m.ended, containerRef{node.Name, id})
-	result := &wire.TaskResult{Failure: outcome.GetFailure()}
-	if outcome == nil {
-		result.Failure = "its node was lost"
-	} else if err := rpc.Decode(outcome.Reply, result); err != nil {
-		result.Failure = err.Error()
-	}
-	if result.Failure == "" && result.Counters != nil {
-		m.win(i, node, result)
-		return
-	}
-	m.probe.Hit(probe.AttemptFailed)
-	m.log.Info(wire.LogAttemptFailed, "attempt", id, "tasktracker", node.Name, "cause", result.Failure)
-	t, limit := &m.tasks[i], m.settings.MapAttempts
-	if i >= m.maps {
-		limit = m.settings.ReduceAttempts
-	}
-	if m.progress.FailedAttempts++; outcome != nil && len(result.Lost) == 0 {
-		t.failures++
-	}
-	if t.failures >= limit || t.tries >= maxTries {
-		m.failure = fmt.Sprintf("%s failed on %s, after %d earlier attempts: %s", id, node.Name, max(t.tries, t.failures)-1, result.Failure)
-	}
-	t.shun(node.Name)
-	m.move(i, idle)
-	for _, lost := range result.Lost {
-		if k, ok := m.index(lost); ok && k < m.maps && m.tasks[k].state == done && m.tasks[k].attempt == lost {
-			m.probe.Hit(probe.FetchFailed)
-			m.loseOutput(k)
-		}
-	}
-}
-
-func (t *task) shun(node string) {
-	t.avoid = append(slices.Clone(t.avoid[max(len(t.avoid)+1-avoided, 0):]), node)
-}
-
-func (m *master) win(i int, node *yarn.Node, result *wire.TaskResult) {
-	t := &m.tasks[i]
-	m.move(i, done)
-	m.log.Debug(wire.LogAttemptWon, "attempt", t.attempt, "tasktracker", node.Name)
-	if t.output = result.Output; i < m.maps {
-		m.probe.Hit(probe.MapDone)
-		near := m.submission.Splits[i].Near
-		within := func(links int) bool {
-			return slices.ContainsFunc(near, func(n *yarn.Node) bool { return topology.Distance(n.Place(), node.Place()) <= links })
-		}
-		switch c := result.Counters; {
-		case within(0):
-			c.NodeLocalMaps = 1
-		case within(2):
-			c.RackLocalMaps = 1
-		default:
-			c.RemoteMaps = 1
-		}
-	}
-	m.progress.Winners = append(m.progress.Winners, &wire.Winner{Task: int32(i), Attempt: t.attempt, Output: t.output, Counters: result.Counters})
 }
 
 // NodeLost implements resourcemanager.Master.

@@ -11,7 +11,7 @@ import (
 )
 
 func readAll(file []byte) (records []string, err error) {
-	r, err := NewReader(bytes.NewReader(file))
+	r, err := NewReader(bytes.NewReader(file), 1<<20)
 	for err == nil {
 		var key, value []byte
 		if key, value, err = r.Next(); err == nil {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/howdah/howdah/core/config"
 	"github.com/howdah/howdah/core/env"
+	"github.com/howdah/howdah/core/mapreduce/meter"
 	"github.com/howdah/howdah/core/mapreduce/wire"
 	"github.com/howdah/howdah/core/probe"
 	"github.com/howdah/howdah/core/rpc"
@@ -15,37 +16,53 @@ import (
 // hostsAtOnce is how many TaskTrackers a reduce fetches from in parallel.
 const hostsAtOnce = 5
 
+// GatherOptions configure Gather.
+type GatherOptions struct {
+	Order
+	Task     *wire.TaskSpec
+	Settings *config.Settings
+	// Budget is the bytes of fetched runs that are held in memory. Room is all that the runs and their
+	// blocks may take, and must do for the two largest blocks.
+	Budget, Room int64
+}
+
 // gatherer collects a reduce's runs. Those on its own node are read where they lie. The others are
 // held in memory while the budget lasts, and then in a scratch file.
 type gatherer struct {
-	env      *env.Env
-	task     *wire.TaskSpec
-	settings *config.Settings
-	runs     []run
-	held     int64
-	scratch  env.File
-	used     int64 // of the scratch file
-	lost     *LostError
+	GatherOptions
+	*meter.Meter
+	runs    []run
+	largest int64 // block of any map
+	held    int64
+	scratch env.File
+	used    int64 // of the scratch file
+	lost    *LostError
 }
 
 // Gather calls reduce with the merge of every map's output for a task's partition, and returns how
 // many bytes that was. Blocks.
-func Gather(e *env.Env, task *wire.TaskSpec, settings *config.Settings, reduce func(*Merger) error) (size int64, err error) {
-	g := &gatherer{env: e, task: task, settings: settings}
-	if g.scratch, err = e.Disk.Create(g.scratchFile()); err != nil {
+func Gather(m *meter.Meter, options GatherOptions, reduce func(*Merger) error) (size int64, err error) {
+	g := &gatherer{GatherOptions: options, Meter: m}
+	for _, output := range g.Task.Outputs {
+		g.largest = max(g.largest, output.Largest)
+	}
+	g.Budget = min(g.Budget, g.Room-2*g.largest)
+	if g.scratch, err = m.Disk.Create(g.scratchFile()); err != nil {
 		return 0, err
 	}
-	defer func() { err = errors.Join(err, g.scratch.Close(), e.Disk.Remove(g.scratchFile())) }()
+	defer func() { err = errors.Join(err, g.scratch.Close(), m.Disk.Remove(g.scratchFile())) }()
+	m.Total = 3 * int64(len(g.Task.Outputs)) // as in Hadoop, fetching counts for a third
 	if err := g.collect(); err != nil {
 		return 0, err
 	}
 	for _, r := range g.runs {
 		size += r.length
 	}
+	m.Done, m.Total = size/2, size+size/2
 	if err := g.narrow(); err != nil {
 		return 0, err
 	}
-	merger, err := newMerger(e, settings.TaskRate, g.runs)
+	merger, err := newMerger(m, g.Order, g.runs)
 	if err != nil {
 		return 0, err
 	}
@@ -54,17 +71,17 @@ func Gather(e *env.Env, task *wire.TaskSpec, settings *config.Settings, reduce f
 	return size, cmp.Or(merger.err, err)
 }
 
-func (g *gatherer) scratchFile() string { return g.task.Attempt + ".scratch" }
+func (g *gatherer) scratchFile() string { return g.Task.Attempt + ".scratch" }
 
 func (g *gatherer) collect() error {
 	byHost := map[string][]*wire.MapOutput{}
-	for _, output := range g.task.Outputs {
+	for _, output := range g.Task.Outputs {
 		byHost[output.Node.GetName()] = append(byHost[output.Node.GetName()], output)
 	}
 	hosts := env.SortedKeys(byHost)
-	g.env.Rand.Shuffle(len(hosts), func(i, j int) { hosts[i], hosts[j] = hosts[j], hosts[i] })
-	if err := g.env.Parallel("fetch", len(hosts), hostsAtOnce, func(i int) error {
-		if hosts[i] != g.task.Node.GetName() {
+	g.Rand.Shuffle(len(hosts), func(i, j int) { hosts[i], hosts[j] = hosts[j], hosts[i] })
+	if err := g.Parallel("fetch", len(hosts), hostsAtOnce, func(i int) error {
+		if hosts[i] != g.Task.Node.GetName() {
 			return g.fetchHost(byHost[hosts[i]])
 		}
 		for _, output := range byHost[hosts[i]] {
@@ -93,46 +110,55 @@ func (g *gatherer) lose(cause error, outputs ...*wire.MapOutput) {
 
 func (g *gatherer) findLocal(output *wire.MapOutput) error {
 	name := outputFile(output.Attempt)
-	file, err := g.env.Disk.Open(name)
+	file, err := g.Disk.Open(name)
 	if err != nil {
 		return err
 	}
-	spans, err := readIndex(file, output, g.task.Partition)
+	spans, err := readIndex(file, output, g.Task.Partition)
 	for _, s := range spans {
-		g.runs = append(g.runs, run{span: s, file: name, attempt: output.Attempt})
+		g.runs = append(g.runs, run{span: s, file: name, attempt: output.Attempt, largest: output.Largest})
 	}
+	g.Done++
+	g.Step()
 	return errors.Join(err, file.Close())
 }
 
 // localError is a failure of this task's own disk, which is no map's fault.
 type localError struct{ error }
 
-// fetchHost gets the outputs on one host. One broken stream may be chance, so it earns a second try.
-func (g *gatherer) fetchHost(outputs []*wire.MapOutput) (err error) {
-	rest := outputs
-	for range 2 {
+// fetchHost gets the outputs on one host. One broken stream or bad transfer may be chance, so each output gets a second try.
+func (g *gatherer) fetchHost(outputs []*wire.MapOutput) error {
+	for rest, failed := outputs, -1; len(rest) > 0; failed = len(rest) {
+		var err error
 		rest, err = g.fetch(rest)
-		if _, local := errors.AsType[localError](err); err == nil || local || errors.Is(err, env.ErrCanceled) {
+		switch _, local := errors.AsType[localError](err); {
+		case err == nil || local || errors.Is(err, env.ErrCanceled):
 			return err
+		case len(rest) != failed:
+		case errors.Is(err, errDamaged):
+			g.lose(err, rest[0])
+			return g.fetchHost(rest[1:])
+		default:
+			g.lose(err, outputs...) // the next attempt would not get those that did come, either
+			return nil
 		}
 	}
-	g.lose(err, outputs...) // the next attempt would not get those that did come, either
 	return nil
 }
 
 // fetch gets outputs over one stream, and returns those that it did not reach.
 func (g *gatherer) fetch(outputs []*wire.MapOutput) ([]*wire.MapOutput, error) {
-	stream, err := wire.Fetch.Open(g.env, outputs[0].Node.Peer(), &wire.FetchRequest{Job: g.task.Job, Partition: g.task.Partition, Outputs: outputs})
+	stream, err := wire.Fetch.Open(g.Env, outputs[0].Node.Peer(), &wire.FetchRequest{Job: g.Task.Job, Partition: g.Task.Partition, Outputs: outputs})
 	if err != nil {
 		return outputs, err
 	}
 	defer stream.Close()
 	for ; len(outputs) > 0; outputs = outputs[1:] {
 		var head wire.FetchHead
-		if _, err := rpc.Recv(stream, &head, g.settings.DataTimeout); err != nil {
+		if _, err := rpc.Recv(stream, &head, g.Settings.DataTimeout); err != nil {
 			return outputs, err
 		}
-		g.env.Probe.Hit(probe.Fetching)
+		g.Probe.Hit(probe.Fetching)
 		if head.Failure != "" {
 			g.lose(errors.New(head.Failure), outputs[0])
 		}
@@ -141,28 +167,30 @@ func (g *gatherer) fetch(outputs []*wire.MapOutput) ([]*wire.MapOutput, error) {
 			if runs[i], err = g.receive(stream, length); err != nil {
 				return outputs, err
 			}
-			runs[i].attempt = outputs[0].Attempt
+			runs[i].attempt, runs[i].largest = outputs[0].Attempt, outputs[0].Largest
 		}
-		g.runs = append(g.runs, runs...)
+		g.runs, g.Done, g.Steps = append(g.runs, runs...), g.Done+1, g.Steps+1
 	}
 	return nil, nil
 }
 
 func (g *gatherer) receive(stream env.Stream, length int64) (run, error) {
 	r := run{span: span{g.used, length}, file: g.scratchFile()}
-	if g.held+length <= g.settings.SortBuffer {
+	if g.held+length <= g.Budget {
 		r, g.held = run{span: span{0, length}, memory: make([]byte, 0, length)}, g.held+length
 	} else {
-		g.env.Probe.Hit(probe.FetchedToDisk)
+		g.Probe.Hit(probe.FetchedToDisk)
 		g.used += length
 	}
-	for got := int64(0); got < length; {
-		body, err := rpc.Recv(stream, &rpc.Empty{}, g.settings.DataTimeout)
+	var check verifier
+	for got := int64(0); got < length; g.Steps++ {
+		body, err := rpc.Recv(stream, &rpc.Empty{}, g.Settings.DataTimeout)
 		if err != nil {
 			return r, err
 		}
 		piece := env.Join(body...).Bytes()
-		if len(piece) == 0 || got+int64(len(piece)) > length {
+		if len(piece) == 0 || got+int64(len(piece)) > length || check.pass(piece) != nil {
+			g.Probe.Hit(probe.FetchDamaged)
 			return r, errDamaged
 		}
 		if r.memory != nil {
@@ -172,23 +200,41 @@ func (g *gatherer) receive(stream env.Stream, length int64) (run, error) {
 		}
 		got += int64(len(piece))
 	}
-	return r, nil
+	return r, check.end()
 }
 
-// narrow merges the smallest runs until one more merge will do.
+// narrow merges the smallest runs until one more merge will do, with room to spare for a copy of a key.
 func (g *gatherer) narrow() error {
-	factor := g.settings.MergeFactor
+	factor, room := g.Settings.MergeFactor, g.Room-g.held
 	slices.SortStableFunc(g.runs, func(a, b run) int { return cmp.Compare(a.length, b.length) })
 	w := &runWriter{file: g.scratch, written: g.used, start: g.used}
-	for len(g.runs) > factor {
-		g.env.Probe.Hit(probe.MergedTwice)
-		n := min(factor, len(g.runs)-factor+1)
-		merged, err := mergeTo(g.env, g.settings.TaskRate, g.runs[:n], w)
-		if err != nil {
+	for len(g.runs) > factor || len(g.runs) > 1 && g.fitting(room-g.largest) < len(g.runs) {
+		g.Probe.Hit(probe.MergedTwice)
+		n := min(max(g.fitting(room), 2), factor)
+		if len(g.runs) > factor {
+			n = min(n, len(g.runs)-factor+1)
+		}
+		done := g.Done
+		merged, err := mergeTo(g.Meter, g.Order, g.runs[:n], w)
+		if g.Done = done; err != nil {
 			return err
 		}
 		clear(g.runs[:n])
-		g.runs = append(g.runs[n:], run{span: merged, file: g.scratchFile()})
+		g.runs, w.largest = append(g.runs[n:], run{span: merged, file: g.scratchFile(), largest: w.largest}), 0
+		Collect(int(g.largest))
 	}
 	return nil
+}
+
+// fitting returns how many of the first runs can each have a block in so much room.
+func (g *gatherer) fitting(room int64) int {
+	for i, r := range g.runs {
+		if r.memory == nil {
+			room -= min(r.largest, r.length)
+		}
+		if room < 0 {
+			return i
+		}
+	}
+	return len(g.runs)
 }

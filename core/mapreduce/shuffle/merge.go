@@ -1,26 +1,26 @@
 package shuffle
 
 import (
-	"bytes"
-
-	"github.com/howdah/howdah/core/env"
+	"github.com/howdah/howdah/core/mapreduce/meter"
 )
 
 // Merger yields the records of several runs in key order, through a tree of losers.
 type Merger struct {
 	// Key and Value are the present record's. Next overwrites them.
 	Key, Value []byte
+	// Records counts those so far.
+	Records int64
 
+	compare func(a, b []byte) int
 	cursors []cursor
 	losers  []int32 // of the match at each inner node; the winner is at 0
-	started bool
 	err     error
 }
 
-func newMerger(e *env.Env, rate int64, runs []run) (*Merger, error) {
-	m := &Merger{cursors: make([]cursor, len(runs)), losers: make([]int32, len(runs))}
+func newMerger(meter *meter.Meter, order Order, runs []run) (*Merger, error) {
+	m := &Merger{compare: order.Comparison(), cursors: make([]cursor, len(runs)), losers: make([]int32, len(runs))}
 	for i, r := range runs {
-		m.cursors[i] = cursor{run: r, env: e, rate: rate}
+		m.cursors[i] = cursor{run: r, meter: meter, blind: order.Compare != nil}
 		if err := m.cursors[i].open(); err != nil {
 			m.close()
 			return nil, err
@@ -38,22 +38,22 @@ func (m *Merger) play(node int) int32 {
 		return int32(node - len(m.cursors))
 	}
 	winner, loser := m.play(2*node), m.play(2*node+1)
-	if m.cursors[loser].before(&m.cursors[winner]) {
+	if m.before(&m.cursors[loser], &m.cursors[winner]) {
 		winner, loser = loser, winner
 	}
 	m.losers[node] = loser
 	return winner
 }
 
-func (c *cursor) before(other *cursor) bool {
+func (m *Merger) before(c, other *cursor) bool {
 	if c.prefix != other.prefix {
 		return c.prefix < other.prefix
 	}
-	return c.beforeByKey(other)
+	return m.beforeByKey(c, other)
 }
 
-func (c *cursor) beforeByKey(other *cursor) bool {
-	return !c.done && goesOn(c.prefix) && bytes.Compare(c.key, other.key) < 0
+func (m *Merger) beforeByKey(c, other *cursor) bool {
+	return !c.done && goesOn(c.prefix) && m.compare(c.key, other.key) < 0
 }
 
 // Next moves to the next record, if there is one. Blocks.
@@ -62,20 +62,25 @@ func (m *Merger) Next() bool {
 		return false
 	}
 	winner := m.losers[0]
-	if m.started {
-		if m.err = m.cursors[winner].advance(); m.err != nil {
+	c := &m.cursors[winner]
+	if last := c.prefix; m.Records > 0 {
+		if m.err = c.advance(); m.err != nil {
 			return false
 		}
-		for node := (int(winner) + len(m.cursors)) / 2; node > 0; node /= 2 {
-			if rival := m.losers[node]; m.cursors[rival].before(&m.cursors[winner]) {
-				m.losers[node], winner = winner, rival
+		if c.prefix != last || goesOn(last) { // or the key is the same, and wins again
+			for node := (int(winner) + len(m.cursors)) / 2; node > 0; node /= 2 {
+				if rival := m.losers[node]; m.before(&m.cursors[rival], c) {
+					m.losers[node], winner, c = winner, rival, &m.cursors[rival]
+				}
 			}
+			m.losers[0] = winner
 		}
-		m.losers[0] = winner
 	}
-	c := &m.cursors[winner]
-	m.Key, m.Value, m.started = c.key, c.value, true
-	return !c.done
+	if c.done {
+		return false
+	}
+	m.Key, m.Value, m.Records = c.key, c.value, m.Records+1
+	return true
 }
 
 // Err returns the error that ended the records early, if one did.
@@ -88,8 +93,8 @@ func (m *Merger) close() {
 }
 
 // mergeTo writes the merge of some runs as one run. Blocks.
-func mergeTo(e *env.Env, rate int64, runs []run, w *runWriter) (span, error) {
-	m, err := newMerger(e, rate, runs)
+func mergeTo(meter *meter.Meter, order Order, runs []run, w *runWriter) (span, error) {
+	m, err := newMerger(meter, order, runs)
 	if err != nil {
 		return span{}, err
 	}

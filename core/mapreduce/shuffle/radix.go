@@ -1,6 +1,7 @@
 package shuffle
 
 import (
+	"bytes"
 	"encoding/binary"
 	"math/bits"
 )
@@ -49,6 +50,9 @@ func sortEntries(arena []byte, entries, scratch []entry, depth int) {
 			if rest = rest[n:]; n == 1 || !goesOn(ties[0].prefix) {
 				continue
 			}
+			if n == len(entries) {
+				depth += sharedBytes(arena, ties, depth+prefixBytes)
+			}
 			for i := range ties {
 				key, _, _ := splitRecord(arena[ties[i].position:])
 				ties[i].prefix = prefixOf(key[depth+prefixBytes:])
@@ -60,6 +64,26 @@ func sortEntries(arena []byte, entries, scratch []entry, depth int) {
 		}
 		entries, scratch, depth = largest, scratch[:len(largest)], depth+prefixBytes
 	}
+}
+
+// sharedBytes returns in how many bytes after a depth all the keys agree, which spares long prefixes a pass for every seven.
+func sharedBytes(arena []byte, entries []entry, depth int) int {
+	shared, _, _ := splitRecord(arena[entries[0].position:])
+	shared = shared[depth:]
+	for _, e := range entries[1:] {
+		key, _, _ := splitRecord(arena[e.position:])
+		if key = key[depth:]; bytes.HasPrefix(key, shared) {
+			continue
+		}
+		n := 0
+		for n < len(key) && key[n] == shared[n] {
+			n++
+		}
+		if shared = shared[:n]; n == 0 {
+			break
+		}
+	}
+	return len(shared)
 }
 
 // sortByPrefix is a radix sort from the most significant bit in which the prefixes differ.

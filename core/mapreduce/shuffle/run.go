@@ -6,7 +6,6 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"io"
 	"strings"
 
 	"github.com/howdah/howdah/core/env"
@@ -33,11 +32,15 @@ func (e *LostError) Error() string {
 	return fmt.Sprintf("could not get the output of %s: %v", strings.Join(e.Attempts[:min(len(e.Attempts), 3)], ", "), e.Cause)
 }
 
+func appendLengths(b, key, value []byte) []byte {
+	return binary.AppendUvarint(binary.AppendUvarint(b, uint64(len(key))), uint64(len(value)))
+}
+
 func appendRecord(b, key, value []byte) []byte {
 	if len(key)|len(value) < 0x80 {
 		b = append(b, byte(len(key)), byte(len(value)))
 	} else {
-		b = binary.AppendUvarint(binary.AppendUvarint(b, uint64(len(key))), uint64(len(value)))
+		b = appendLengths(b, key, value)
 	}
 	return append(append(b, key...), value...)
 }
@@ -65,16 +68,35 @@ type runWriter struct {
 	open    bool  // there is one
 	written int64 // before the buffer
 	start   int64 // of the present run
+	largest int64 // block
 	err     error
 }
 
 // add appends an encoded record.
 func (w *runWriter) add(record []byte) {
+	if len(record) > writeBytes {
+		w.addLarge(record)
+		return
+	}
 	if !w.open {
 		w.block, w.open, w.buffer = len(w.buffer), true, append(w.buffer, make([]byte, blockHeader)...)
 	}
 	if w.buffer = append(w.buffer, record...); len(w.buffer)-w.block >= blockBytes {
 		w.endBlock()
+	}
+}
+
+// addLarge writes a block of one record, given in pieces, without copying it.
+func (w *runWriter) addLarge(pieces ...[]byte) {
+	var size, sum uint32
+	for _, piece := range pieces {
+		size, sum = size+uint32(len(piece)), env.ExtendCRC(sum, piece)
+	}
+	w.endBlock()
+	w.buffer, w.largest = binary.LittleEndian.AppendUint32(binary.LittleEndian.AppendUint32(w.buffer, size), sum), max(w.largest, int64(size))
+	_ = w.flush() // the error is kept
+	for _, piece := range pieces {
+		w.write(piece)
 	}
 }
 
@@ -85,7 +107,7 @@ func (w *runWriter) endBlock() {
 	header, records := w.buffer[w.block:], w.buffer[w.block+blockHeader:]
 	binary.LittleEndian.PutUint32(header, uint32(len(records)))
 	binary.LittleEndian.PutUint32(header[4:], env.CRC(records))
-	if w.open = false; len(w.buffer) >= writeBytes {
+	if w.open, w.largest = false, max(w.largest, int64(len(records))); len(w.buffer) >= writeBytes {
 		_ = w.flush() // the error is kept
 	}
 }
@@ -99,118 +121,48 @@ func (w *runWriter) endRun() span {
 }
 
 func (w *runWriter) flush() error {
-	if w.err == nil && len(w.buffer) > 0 {
-		_, w.err = w.file.WriteAt(w.buffer, w.written)
-	}
-	w.written, w.buffer = w.written+int64(len(w.buffer)), w.buffer[:0]
+	w.write(w.buffer)
+	w.buffer = w.buffer[:0]
 	return w.err
 }
 
-// run is a run to be merged: in memory, or in a file on the task's disk.
-type run struct {
-	span
-	file   string
-	memory []byte
-	// attempt is the map that wrote it. It is empty for the result of a merge.
-	attempt string
-}
-
-// cursor reads a run.
-type cursor struct {
-	run
-	env    *env.Env
-	rate   int64 // of the merge and the reduce function, for the simulator
-	source env.File
-	buffer []byte
-	header [blockHeader]byte // of the next block, read with the one before
-	rest   []byte            // the block's records after the present one
-
-	record, key, value []byte
-	prefix             uint64
-	done               bool
+func (w *runWriter) write(b []byte) {
+	if w.err == nil && len(b) > 0 {
+		_, w.err = w.file.WriteAt(b, w.written)
+	}
+	w.written += int64(len(b))
 }
 
 var errDamaged = errors.New("a run fails its checksum")
 
-func (c *cursor) open() error {
-	if c.memory == nil {
-		source, err := c.env.Disk.Open(c.file)
-		if err != nil {
-			return c.blame(err)
-		}
-		c.source = source
-	}
-	header, err := c.read(blockHeader)
-	if err != nil {
-		return c.blame(err)
-	}
-	copy(c.header[:], header)
-	return c.advance()
+// verifier checks a run's blocks as its bytes pass, in pieces of any size.
+type verifier struct {
+	header    []byte
+	left      int // of the present block
+	sum, want uint32
 }
 
-func (c *cursor) blame(err error) error {
-	if c.attempt == "" {
-		return err
-	}
-	return &LostError{[]string{c.attempt}, err}
-}
-
-func (c *cursor) read(n int64) (b []byte, err error) {
-	if n > c.length {
-		return nil, errDamaged
-	}
-	if c.memory != nil {
-		b = c.memory[c.offset:][:n]
-	} else {
-		if int64(cap(c.buffer)) < n {
-			c.buffer = make([]byte, n+n/8)
+func (v *verifier) pass(b []byte) error {
+	for len(b) > 0 {
+		if v.left == 0 {
+			n := min(blockHeader-len(v.header), len(b))
+			if v.header, b = append(v.header, b[:n]...), b[n:]; len(v.header) == blockHeader {
+				v.left, v.want, v.sum, v.header = int(binary.LittleEndian.Uint32(v.header)), binary.LittleEndian.Uint32(v.header[4:]), 0, v.header[:0]
+			}
+			continue
 		}
-		b = c.buffer[:n]
-		if got, failure := c.source.ReadAt(b, c.offset); got < len(b) {
-			err = errors.Join(io.ErrUnexpectedEOF, failure)
+		n := min(v.left, len(b))
+		if v.sum, v.left, b = env.ExtendCRC(v.sum, b[:n]), v.left-n, b[n:]; v.left == 0 && v.sum != v.want {
+			return errDamaged
 		}
 	}
-	c.offset, c.length = c.offset+n, c.length-n
-	return b, err
-}
-
-// advance moves to the next record, or sets done.
-func (c *cursor) advance() error {
-	if len(c.rest) == 0 {
-		if c.length == 0 {
-			c.done, c.prefix = true, ^uint64(0)
-			return nil
-		}
-		if err := c.nextBlock(); err != nil {
-			return c.blame(err)
-		}
-	}
-	var size int
-	c.key, c.value, size = splitRecord(c.rest)
-	c.record, c.rest, c.prefix = c.rest[:size], c.rest[size:], prefixOf(c.key)
 	return nil
 }
 
-func (c *cursor) nextBlock() error {
-	size, sum := int64(binary.LittleEndian.Uint32(c.header[:])), binary.LittleEndian.Uint32(c.header[4:])
-	n := size
-	if size < c.length {
-		n += blockHeader
-	}
-	b, err := c.read(n)
-	if err != nil {
-		return err
-	}
-	if c.rest = b[:size]; size == 0 || env.CRC(c.rest) != sum {
+// end fails unless the bytes so far are whole blocks.
+func (v *verifier) end() error {
+	if v.left+len(v.header) > 0 {
 		return errDamaged
 	}
-	copy(c.header[:], b[size:])
-	c.env.Compute(env.Cost(size, c.rate), nil)
-	return c.env.Canceled()
-}
-
-func (c *cursor) close() {
-	if c.source != nil {
-		_ = c.source.Close() // it was only read
-	}
+	return nil
 }

@@ -48,7 +48,7 @@ func send(e *env.Env, stream env.Stream, name string, output *wire.MapOutput, pa
 		for sent := int64(0); sent < s.length; sent += pieceBytes {
 			piece, err := file.ReadPayload(s.offset+sent, min(pieceBytes, s.length-sent))
 			if err == nil {
-				err = rpc.Send(stream, "run", &rpc.Empty{}, env.Forever, piece)
+				err = rpc.Send(stream, wire.RunLabel, &rpc.Empty{}, env.Forever, piece)
 			}
 			if err != nil {
 				return err

@@ -2,114 +2,100 @@ package shuffle
 
 import (
 	"bytes"
-	"errors"
-	"fmt"
+	"cmp"
+	"iter"
 	"slices"
-	"sort"
 
-	"github.com/howdah/howdah/core/env"
+	"github.com/howdah/howdah/core/mapreduce/meter"
 	"github.com/howdah/howdah/core/mapreduce/wire"
 	"github.com/howdah/howdah/core/probe"
+	"github.com/howdah/howdah/core/status"
 )
 
-const (
-	// entryBytes is what sorting costs for each record: an entry and its scratch.
-	entryBytes = 32
-	// maxRecordBytes bounds a key and its value together.
-	maxRecordBytes = 1<<30 + 1<<20
-	// sortRate is the speed of a sort, for the simulator.
-	sortRate = 300 * env.MiB
-	// gatherAhead is how many sorted records are fetched from memory together.
-	gatherAhead = 16
-)
+// gatherAhead is how many sorted records are fetched from memory together.
+const gatherAhead = 16
 
 // Combine folds the values of one key into one, which it appends to b.
-type Combine func(b []byte, values [][]byte) []byte
-
-// Memory is a Sorter's buffers. A process keeps them from one task to the next.
-type Memory struct {
-	arena            []byte
-	entries, scratch []entry
-	touched          byte
-}
+type Combine func(b []byte, values iter.Seq[[]byte]) []byte
 
 // SorterOptions configure a Sorter.
 type SorterOptions struct {
+	Order
 	Attempt    string
 	Partitions int
-	// Ordered cuts the partitions at Boundaries. Otherwise a key's partition is Hadoop's hash of it.
-	Ordered    bool
+	// Boundaries are the first key of each partition but the first, if the order is ranged.
 	Boundaries [][]byte
-	// Budget is the bytes held before a spill.
-	Budget  int64
-	Combine Combine
-	Memory  *Memory
+	// Budget is the bytes held before a spill, and Limit bounds a key and its value together.
+	Budget, Limit int
+	Combine       Combine
+	// Buffer passes from one task to the next.
+	Buffer *Buffer
 }
 
 // Sorter writes a map's output: for each spill a sorted run of each partition, and then an index.
 // Spills are not merged here, since the reduce has to merge in any case.
 type Sorter struct {
 	SorterOptions
-	env    *env.Env
-	out    runWriter
-	spills [][]span
-	values [][]byte
-	folded []byte
+	// Records counts those that were added.
+	Records int64
+
+	meter   *meter.Meter
+	out     runWriter
+	spills  [][]span
+	folded  []byte
+	touched byte
 }
 
 // NewSorter creates the attempt's output file. Blocks.
-func NewSorter(e *env.Env, options SorterOptions) (*Sorter, error) {
-	file, err := e.Disk.Create(outputFile(options.Attempt))
+func NewSorter(m *meter.Meter, options SorterOptions) (*Sorter, error) {
+	file, err := m.Disk.Create(outputFile(options.Attempt))
 	if err != nil {
 		return nil, err
 	}
-	m := options.Memory
-	m.arena, m.entries = m.arena[:0], m.entries[:0]
-	return &Sorter{SorterOptions: options, env: e, out: runWriter{file: file}}, nil
-}
-
-// Partition is Hadoop's default partitioner for text keys.
-func Partition(key []byte, partitions int) int {
-	hash := int32(1)
-	for _, b := range key {
-		hash = 31*hash + int32(int8(b))
+	if options.Buffer.Reset(); options.Partition == nil {
+		options.Partition = Partition
 	}
-	return int(uint32(hash&0x7fffffff) % uint32(partitions))
+	return &Sorter{SorterOptions: options, meter: m, out: runWriter{file: file}}, nil
 }
 
 // Add takes a copy of a record. Blocks, if it spills.
 func (s *Sorter) Add(key, value []byte) error {
-	m, size := s.Memory, len(key)+len(value)
-	if size > maxRecordBytes {
-		return fmt.Errorf("a key and its value have %d bytes, which is over the limit of %d", size, maxRecordBytes)
+	partition := 0
+	if s.Records++; s.Partitions > 1 && !s.Ranged {
+		if partition = s.Partition(s.GroupOf(key), s.Partitions); partition < 0 || partition >= s.Partitions {
+			return status.Invalid.Errorf("Illegal partition for %.100q: %d of %d", key, partition, s.Partitions)
+		}
 	}
-	if int64(len(m.arena)+size+entryBytes*len(m.entries)) > s.Budget && len(m.entries) > 0 {
-		s.env.Probe.Hit(probe.MapSpilled)
+	if len(key)+len(value) > s.Budget/4 {
+		return s.spillAlone(key, value, partition)
+	}
+	for !s.Buffer.Add(key, value, partition, s.Budget) {
+		s.meter.Probe.Hit(probe.MapSpilled)
 		if err := s.spill(); err != nil {
 			return err
 		}
 	}
-	e := entry{prefix: prefixOf(key), position: uint32(len(m.arena))}
-	if s.Partitions > 1 && !s.Ordered {
-		e.partition = uint32(Partition(key, s.Partitions))
-	}
-	// Append would grow these in small steps, and copy them many times over.
-	if cap(m.arena)-len(m.arena) < size+16 {
-		m.arena = slices.Grow(m.arena, max(size+16, min(3*len(m.arena), int(s.Budget)-len(m.arena))))
-	}
-	if len(m.entries) == cap(m.entries) {
-		m.entries = slices.Grow(m.entries, len(m.entries)+1)
-	}
-	m.arena, m.entries = appendRecord(m.arena, key, value), append(m.entries, e)
 	return nil
 }
 
-func (s *Sorter) spill() error {
-	m := s.Memory
-	var partitions [][]entry
-	s.env.Compute(env.Cost(int64(len(m.arena)), sortRate), func() { partitions = s.sort() })
+// spillAlone writes a large record from where it lies.
+func (s *Sorter) spillAlone(key, value []byte, partition int) error {
+	if size := len(key) + len(value); size > s.Limit {
+		return status.TooLarge.Errorf("a key and its value have %d bytes, which is over the limit of %d", size, s.Limit)
+	}
+	if s.Ranged {
+		cuts := s.cuts(s.Boundaries, 1, func(int) []byte { return key })
+		partition, _ = slices.BinarySearch(cuts, 1)
+	}
 	runs := make([]span, s.Partitions)
-	for p, entries := range partitions {
+	s.out.addLarge(appendLengths(nil, key, value), key, value)
+	runs[partition], s.spills = s.out.endRun(), append(s.spills, runs)
+	return cmp.Or(s.out.err, s.meter.Work(0))
+}
+
+func (s *Sorter) spill() error {
+	runs := make([]span, s.Partitions)
+	for p, entries := range s.sort() {
 		if s.Combine != nil {
 			s.writeCombined(entries)
 		} else {
@@ -117,55 +103,33 @@ func (s *Sorter) spill() error {
 		}
 		runs[p] = s.out.endRun()
 	}
-	s.spills, m.arena, m.entries = append(s.spills, runs), m.arena[:0], m.entries[:0]
-	return errors.Join(s.out.err, s.env.Canceled())
+	s.Buffer.Reset()
+	s.spills = append(s.spills, runs)
+	s.meter.Step()
+	return cmp.Or(s.out.err, s.meter.Canceled())
 }
 
-// sort returns the entries of each partition, in key order.
-func (s *Sorter) sort() [][]entry {
-	m := s.Memory
-	m.scratch = slices.Grow(m.scratch[:0], len(m.entries))[:len(m.entries)]
-	partitions := make([][]entry, s.Partitions)
-	if s.Ordered || s.Partitions == 1 {
-		sortEntries(m.arena, m.entries, m.scratch, 0)
-		rest := m.entries
-		for p, boundary := range s.Boundaries {
-			n := sort.Search(len(rest), func(i int) bool { return bytes.Compare(s.key(rest[i]), boundary) >= 0 })
-			partitions[p], rest = rest[:n], rest[n:]
-		}
-		partitions[len(s.Boundaries)] = rest
-		return partitions
+// sort returns the entries of each partition, in key order. Blocks.
+func (s *Sorter) sort() (partitions [][]entry) {
+	if !s.Ranged {
+		return s.Buffer.sort(s.meter.Env, s.Partitions, s.Compare)
 	}
-	counts, start := make([]int, s.Partitions), 0
-	for _, e := range m.entries {
-		counts[e.partition]++
+	all, start := s.Buffer.sort(s.meter.Env, 1, s.Compare)[0], 0
+	for _, cut := range s.cuts(s.Boundaries, len(all), func(i int) []byte { return s.Buffer.key(all[i]) }) {
+		partitions, start = append(partitions, all[start:cut]), cut
 	}
-	for p, count := range counts {
-		partitions[p], start = m.scratch[start:start:start+count], start+count
-	}
-	for _, e := range m.entries {
-		partitions[e.partition] = append(partitions[e.partition], e)
-	}
-	for _, entries := range partitions {
-		sortEntries(m.arena, entries, m.entries[:len(entries)], 0)
-	}
-	return partitions
-}
-
-func (s *Sorter) key(e entry) []byte {
-	key, _, _ := splitRecord(s.Memory.arena[e.position:])
-	return key
+	return append(partitions, all[start:])
 }
 
 func (s *Sorter) write(entries []entry) {
-	arena := s.Memory.arena
+	arena := s.Buffer.arena
 	for group := range slices.Chunk(entries, gatherAhead) {
 		// Sorted records lie all over the arena. These loads do not wait for each other, so their cache misses overlap.
 		var touched byte
 		for _, e := range group {
 			touched += arena[e.position] + arena[min(int(e.position)+64, len(arena)-1)]
 		}
-		s.Memory.touched = touched
+		s.touched = touched
 		for _, e := range group {
 			_, _, size := splitRecord(arena[e.position:])
 			s.out.add(arena[e.position:][:size])
@@ -174,17 +138,17 @@ func (s *Sorter) write(entries []entry) {
 }
 
 func (s *Sorter) writeCombined(entries []entry) {
-	var record []byte
-	for len(entries) > 0 {
-		key := s.key(entries[0])
-		for s.values = s.values[:0]; len(entries) > 0; entries = entries[1:] {
-			other, value, _ := splitRecord(s.Memory.arena[entries[0].position:])
-			if !bytes.Equal(key, other) {
-				break
+	var key, record []byte
+	values := func(yield func([]byte) bool) {
+		for ; len(entries) > 0; entries = entries[1:] {
+			if other, value, _ := splitRecord(s.Buffer.arena[entries[0].position:]); !bytes.Equal(key, other) || !yield(value) {
+				return
 			}
-			s.values = append(s.values, value)
 		}
-		s.folded = s.Combine(s.folded[:0], s.values)
+	}
+	for len(entries) > 0 {
+		key = s.Buffer.key(entries[0])
+		s.folded = s.Combine(s.folded[:0], values)
 		record = appendRecord(record[:0], key, s.folded)
 		s.out.add(record)
 	}
@@ -192,12 +156,12 @@ func (s *Sorter) writeCombined(entries []entry) {
 
 // Finish spills what is left and writes the index. Blocks.
 func (s *Sorter) Finish() (*wire.MapOutput, error) {
-	if len(s.Memory.entries) > 0 {
+	if s.Buffer.count > 0 {
 		if err := s.spill(); err != nil {
 			return nil, err
 		}
 	}
-	output := &wire.MapOutput{Attempt: s.Attempt, IndexOffset: s.out.start, Spills: int32(len(s.spills))}
+	output := &wire.MapOutput{Attempt: s.Attempt, IndexOffset: s.out.start, Spills: int32(len(s.spills)), Largest: s.out.largest}
 	s.out.buffer = appendIndex(s.out.buffer, s.spills, s.Partitions)
 	return output, s.out.flush()
 }

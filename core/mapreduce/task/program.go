@@ -1,41 +1,38 @@
 package task
 
 import (
-	"errors"
-
 	"github.com/howdah/howdah/core/config"
 	"github.com/howdah/howdah/core/env"
 	"github.com/howdah/howdah/core/hdfs/client"
-	"github.com/howdah/howdah/core/mapreduce/shuffle"
 	"github.com/howdah/howdah/core/mapreduce/wire"
 	"github.com/howdah/howdah/core/rpc"
+	"github.com/howdah/howdah/core/status"
 	"github.com/howdah/howdah/core/topology"
+	"github.com/howdah/howdah/core/yarn"
 )
-
-// maxFailureBytes bounds the text of a failure, which ends up in the JobTracker's log.
-const maxFailureBytes = 4 << 10
 
 // Program is the child process that runs a job's attempts for a TaskTracker. Register it as wire.Program.
 func Program(find Finder) env.Program {
 	return func(e *env.Env, parent env.Stream) error {
 		var runner *Runner
+		report := func(r *wire.TaskReport) {
+			_ = parent.Send(env.Frame{Label: yarn.ReportLabel, Head: rpc.Encode(r)}, env.Forever) // the result will fare no better
+		}
 		for {
 			frame, err := parent.Recv(env.Forever)
 			if err != nil {
 				return err
 			}
-			task, result := &wire.TaskSpec{}, &wire.TaskResult{}
+			task := &wire.TaskSpec{}
 			if err = rpc.Decode(frame.Head, task); err == nil && runner == nil {
 				runner, err = newRunner(e, task, find)
 			}
-			if err == nil {
-				result, err = runner.Run(task)
-			}
+			var result *wire.TaskResult
 			if err != nil {
-				result = &wire.TaskResult{Failure: err.Error()[:min(len(err.Error()), maxFailureBytes)]}
-				if lost, ok := errors.AsType[*shuffle.LostError](err); ok {
-					result.Lost = lost.Attempts
-				}
+				result = Failure(err)
+			} else {
+				runner.Report = func(r *wire.TaskReport) { e.Shielded("report", func() { report(r) }) } // a cancel would break the stream
+				result = runner.Run(task)
 			}
 			if err := parent.Send(env.Frame{Label: "result", Head: rpc.Encode(result)}, env.Forever); err != nil {
 				return err
@@ -52,6 +49,9 @@ func newRunner(e *env.Env, task *wire.TaskSpec, find Finder) (*Runner, error) {
 	code, err := find(task.Spec)
 	if err != nil {
 		return nil, err
+	}
+	if code.Commands && !task.Spec.Commands {
+		return nil, status.Denied.Errorf("the job was not submitted as one that starts commands")
 	}
 	var masters topology.Masters
 	for _, master := range task.Masters {

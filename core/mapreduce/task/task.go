@@ -1,37 +1,19 @@
-// Package task runs one attempt at a map or a reduce, in a child process or in local mode. It is
-// not for use outside Howdah.
 package task
 
 import (
+	"cmp"
 	"errors"
-	"io"
 
 	"github.com/howdah/howdah/core/config"
 	"github.com/howdah/howdah/core/env"
 	"github.com/howdah/howdah/core/fs"
-	"github.com/howdah/howdah/core/mapreduce/commit"
-	"github.com/howdah/howdah/core/mapreduce/input"
 	"github.com/howdah/howdah/core/mapreduce/shuffle"
 	"github.com/howdah/howdah/core/mapreduce/wire"
-	"github.com/howdah/howdah/core/probe"
+	"github.com/howdah/howdah/core/status"
 )
 
-// Sink takes a copy of a record that a map emits.
-type Sink func(key, value []byte) error
-
-// Code is a job's own code, as it looks from outside: on keys and values that are bytes.
-type Code struct {
-	// Map may hold about budget bytes of records back before it passes them on.
-	Map func(records *input.Reader, sink Sink, budget int64) error
-	// Combine may be nil.
-	Combine shuffle.Combine
-	Reduce  func(records *shuffle.Merger, out io.Writer) error
-	// Ordered asks for output that is in order across its parts.
-	Ordered bool
-}
-
-// Finder returns the code of the job that a spec names.
-type Finder func(*wire.JobSpec) (*Code, error)
+// maxFailureBytes bounds the text of a failure, which ends up in the JobTracker's log.
+const maxFailureBytes = 4 << 10
 
 // Runner runs one job's attempts, one at a time. Its disk is the job's directory on the node.
 type Runner struct {
@@ -39,75 +21,105 @@ type Runner struct {
 	System   fs.FileSystem
 	Settings *config.Settings
 	Code     *Code
-	memory   shuffle.Memory
+	// Report is called every so often while an attempt makes progress. It may block.
+	Report func(*wire.TaskReport)
+
+	sorting shuffle.Buffer
+	reading []byte
+	largest int // record that the last reduce may have held
 }
 
 // Run runs an attempt. Blocks.
-func (r *Runner) Run(task *wire.TaskSpec) (*wire.TaskResult, error) {
-	if task.Split != nil {
-		return r.runMap(task)
+func (r *Runner) Run(spec *wire.TaskSpec) *wire.TaskResult {
+	c, result := NewContext(r.Env, r.System, r.Settings, r.Code, spec), &wire.TaskResult{}
+	reporter := r.Env.Spawn("report", func() { r.keepReporting(c) })
+	defer reporter.Cancel()
+	defer c.abortFiles()
+	var err error
+	if spec.Split != nil {
+		result.Output, err = r.runMap(c)
+	} else {
+		err = r.runReduce(c)
 	}
-	r.memory = shuffle.Memory{}
-	return r.runReduce(task)
+	if err = cmp.Or(c.err, err); err == nil {
+		result.Files, err = c.closeFiles()
+	}
+	reporter.Cancel()
+	reporter.Join()
+	if err != nil {
+		result = Failure(err)
+	} else {
+		result.Counters = c.Counters
+	}
+	result.Last = c.Report(wire.LogBytes)
+	return result
 }
 
-func (r *Runner) runMap(task *wire.TaskSpec) (_ *wire.TaskResult, err error) {
-	sorter, err := shuffle.NewSorter(r.Env, shuffle.SorterOptions{
-		Attempt: task.Attempt, Partitions: int(task.Spec.Reducers), Ordered: r.Code.Ordered, Boundaries: task.Spec.Boundaries,
-		Budget: r.Settings.SortBuffer, Combine: r.Code.Combine, Memory: &r.memory,
+// Failure returns the result of an attempt that has failed.
+func Failure(err error) *wire.TaskResult {
+	result := &wire.TaskResult{Failure: cmp.Or(err.Error()[:min(len(err.Error()), maxFailureBytes)], "an error without a text")}
+	if lost, ok := errors.AsType[*shuffle.LostError](err); ok {
+		result.Lost = lost.Attempts
+	}
+	result.Hopeless = errors.Is(err, status.TooLarge)
+	return result
+}
+
+func (r *Runner) keepReporting(c *Context) {
+	every := r.Settings.NodeHeartbeat
+	if timeout := r.Settings.TaskTimeout; timeout > 0 {
+		every = min(every, timeout/4)
+	}
+	for told := uint64(0); r.Env.Sleep(every) == nil; {
+		if c.Steps != told {
+			told = c.Steps
+			r.Report(c.Report(wire.TailBytes))
+		}
+	}
+}
+
+func (r *Runner) runMap(c *Context) (_ *wire.MapOutput, err error) {
+	split, spec := c.Spec.Split, c.Spec.Spec
+	c.reading, c.Total = c.Source(&r.reading).Open(split), cmp.Or(split.Bytes(), split.Records)
+	mapAll := func(sink Sink) error {
+		err := r.Code.Map(c, c.reading, sink)
+		c.Counters.InputRecords, c.Counters.InputBytes = c.reading.Records, split.Bytes()
+		return cmp.Or(c.reading.Close(), err)
+	}
+	if r.Code.Reduce == nil {
+		return nil, mapAll(nil)
+	}
+	sorter, err := shuffle.NewSorter(c.Meter, shuffle.SorterOptions{
+		Order: r.Code.Order, Attempt: c.Spec.Attempt, Partitions: int(spec.Reducers), Boundaries: spec.Boundaries,
+		Budget: c.Budget, Limit: c.Limit + c.Limit/64, Combine: r.Code.Combine, Buffer: &r.sorting, // a line at the limit has room for a value
 	})
 	if err != nil {
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, sorter.Close()) }()
-	records, err := input.Open(r.Env, r.System, task.Split, r.Settings.TaskRate)
-	if err != nil {
-		return nil, err
-	}
-	if err := errors.Join(r.Code.Map(records, sorter.Add, r.Settings.SortBuffer), records.Close()); err != nil {
+	if err := mapAll(sorter.Add); err != nil {
 		return nil, err
 	}
 	output, err := sorter.Finish()
 	if err != nil {
 		return nil, err
 	}
-	output.Node = task.Node
-	counters := &wire.Counters{InputRecords: records.Records, InputBytes: task.Split.Length, Spills: int64(output.Spills)}
-	return &wire.TaskResult{Output: output, Counters: counters}, nil
+	output.Node, c.Counters.Spills = c.Spec.Node, int64(output.Spills)
+	return output, nil
 }
 
-func (r *Runner) runReduce(task *wire.TaskSpec) (*wire.TaskResult, error) {
-	committer := commit.Renaming{System: r.System, Output: task.Spec.Output, Stage: task.Spec.Stage}
-	counters := &wire.Counters{}
-	var err error
-	counters.ShuffledBytes, err = shuffle.Gather(r.Env, task, r.Settings, func(records *shuffle.Merger) error {
-		part, err := committer.Create(task.Attempt, int(task.Partition))
-		if err != nil {
-			return err
-		}
-		defer part.Abort()
-		if err := r.Code.Reduce(records, countingWriter{part, &counters.OutputBytes}); err != nil {
-			return err
-		}
-		if err := records.Err(); err != nil {
-			return err
-		}
-		if err := part.Close(); err != nil {
-			return err
-		}
-		r.Env.Probe.Hit(probe.PartWritten)
-		return nil
+func (r *Runner) runReduce(c *Context) (err error) {
+	unused := r.sorting.Size() + len(r.reading) + r.largest
+	r.sorting, r.reading, r.largest = shuffle.Buffer{}, nil, 0
+	shuffle.Collect(unused)
+	for _, output := range c.Spec.Outputs {
+		r.largest = max(r.largest, int(output.Largest))
+	}
+	options := shuffle.GatherOptions{Order: r.Code.Order, Task: c.Spec, Settings: r.Settings, Budget: int64(c.Budget), Room: r.Settings.ReduceMemory * 4 / 5}
+	c.Counters.ShuffledBytes, err = shuffle.Gather(c.Meter, options, func(records *shuffle.Merger) error {
+		err := r.Code.Reduce(c, records)
+		c.Counters.ReduceInputRecords = records.Records
+		return err
 	})
-	return &wire.TaskResult{Counters: counters}, err
-}
-
-type countingWriter struct {
-	to    io.Writer
-	count *int64
-}
-
-func (w countingWriter) Write(b []byte) (int, error) {
-	n, err := w.to.Write(b)
-	*w.count += int64(n)
-	return n, err
+	return err
 }

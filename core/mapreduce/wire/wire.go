@@ -2,9 +2,11 @@
 package wire
 
 import (
+	"bytes"
 	"fmt"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/howdah/howdah/core/consensus"
 	"github.com/howdah/howdah/core/env"
@@ -26,6 +28,10 @@ const (
 const (
 	MaxSplits   = 1_000_000
 	MaxReducers = 100_000
+	// LogBytes is how much of the end of an attempt's log is kept.
+	LogBytes = 16 << 10
+	// TailBytes is how much of that is shown with a failure.
+	TailBytes = 4 << 10
 )
 
 // Calls to the leading JobTracker.
@@ -33,11 +39,17 @@ var (
 	Submit = consensus.NewMethod[Submission, JobStatus]("Submit", env.User)
 	Watch  = consensus.NewMethod[JobRequest, JobStatus]("Watch", env.User)
 	Kill   = consensus.NewMethod[JobRequest, JobStatus]("Kill", env.User)
+	List   = consensus.NewMethod[rpc.Empty, JobList]("ListJobs", env.User)
+	Recall = consensus.NewMethod[JobRequest, History]("History", env.User)
+	Stop   = consensus.NewMethod[StopRequest, rpc.Empty]("StopAttempt", env.User)
 	Report = consensus.NewMethod[rpc.Empty, TrackerReport]("Report", env.User)
 )
 
 // Fetch gets one partition of some map outputs from a TaskTracker.
 var Fetch = rpc.NewConversation[FetchRequest](yarn.TaskTracker, "Fetch", env.Bulk, env.Job)
+
+// RunLabel is that of the frames in which Fetch sends sorted records.
+const RunLabel = "run"
 
 // Over reports whether the state is final.
 func (s State) Over() bool { return s >= State_SUCCEEDED }
@@ -73,14 +85,83 @@ func ParseAttempt(id string) (Attempt, bool) {
 	return a, a.String() == id
 }
 
-// Add adds other's counts, times a sign, to c.
-func (c *Counters) Add(other *Counters, sign int64) {
-	c.InputRecords += sign * other.GetInputRecords()
-	c.InputBytes += sign * other.GetInputBytes()
-	c.Spills += sign * other.GetSpills()
-	c.ShuffledBytes += sign * other.GetShuffledBytes()
-	c.OutputBytes += sign * other.GetOutputBytes()
-	c.NodeLocalMaps += sign * other.GetNodeLocalMaps()
-	c.RackLocalMaps += sign * other.GetRackLocalMaps()
-	c.RemoteMaps += sign * other.GetRemoteMaps()
+// Task returns the id of the attempt's task.
+func (a Attempt) Task() string {
+	id := a.String()
+	return "task" + id[len("attempt"):strings.LastIndexByte(id, '_')]
+}
+
+// Pieces returns the split's files, or its part of one.
+func (s *Split) Pieces() []*Split { return append([]*Split{s}, s.More...) }
+
+// Bytes returns the size of all its pieces.
+func (s *Split) Bytes() (total int64) {
+	for _, piece := range s.Pieces() {
+		total += piece.Length
+	}
+	return total
+}
+
+// Describe names a piece for people.
+func (s *Split) Describe() string {
+	switch {
+	case s.Path == "":
+		return fmt.Sprintf("rows %d to %d", s.Offset, s.Offset+s.Records)
+	case s.Whole && s.Records == 0:
+		return s.Path
+	}
+	return fmt.Sprintf("%s, bytes %d to %d", s.Path, s.Offset, s.Offset+s.Length)
+}
+
+// Tail returns the end of a log, from the start of a line if one is near.
+func Tail(log []byte, limit int) []byte {
+	if len(log) <= limit {
+		return log
+	}
+	log = log[len(log)-limit:]
+	return log[bytes.IndexByte(log[:limit/4], '\n')+1:]
+}
+
+// Explain says why an attempt failed, what it was reading, and what it last logged.
+func (r *AttemptRecord) Explain() string {
+	text := r.Failure
+	if input := r.Last.GetInput(); input != "" {
+		text += "\nInput: " + input
+	}
+	if tail := bytes.TrimSpace(Tail(r.Last.GetLog(), TailBytes)); len(tail) > 0 {
+		text += "\nThe end of its standard error:\n    " + strings.ReplaceAll(string(tail), "\n", "\n    ")
+	}
+	return text
+}
+
+// TimedOut is the failure of an attempt that made no progress.
+func TimedOut(limit time.Duration) string {
+	return fmt.Sprintf("Timed out after %v without progress (mapreduce.task.timeout)", limit)
+}
+
+// Verdict says why a job fails with this attempt, which is the last of so many at its task.
+func (r *AttemptRecord) Verdict(attempts int) string {
+	text := r.Id + " failed"
+	if r.Node != "" {
+		text += " on " + r.Node
+	}
+	if attempts > 1 {
+		text += fmt.Sprintf(", the last of %d attempts", attempts)
+	}
+	return text + ": " + r.Explain()
+}
+
+// SetProgress fills in how far the tasks are, given the sums of that for those that run.
+func (s *JobStatus) SetProgress(maps, reduces int64) {
+	share := func(done, all int32, running int64) int32 {
+		if all == 0 {
+			return 1000
+		}
+		return int32(min((1000*int64(done)+running)/int64(all), 1000))
+	}
+	if s.MapPermille, s.ReducePermille = share(s.MapsDone, s.Maps, maps), share(s.ReducesDone, s.Reduces, reduces); s.State == State_SUCCEEDED {
+		s.MapPermille = 1000 // even if some map's output was lost once nothing needed it
+	} else if s.Reduces == 0 {
+		s.ReducePermille = 0
+	}
 }

@@ -26,7 +26,7 @@ type State int32
 
 const (
 	State_RUNNING State = 0
-	// Every reduce has its winner. The job can no longer be killed.
+	// Every task has its winner. The job can no longer be killed.
 	State_COMMITTING State = 1
 	State_FAILING    State = 2
 	State_KILLING    State = 3
@@ -96,7 +96,18 @@ type JobSpec struct {
 	// For output in total order: the first key of each partition but the first.
 	Boundaries [][]byte `protobuf:"bytes,6,rep,name=boundaries,proto3" json:"boundaries,omitempty"`
 	// Those that differ from the defaults, as key=value.
-	Settings      []string `protobuf:"bytes,7,rep,name=settings,proto3" json:"settings,omitempty"`
+	Settings []string `protobuf:"bytes,7,rep,name=settings,proto3" json:"settings,omitempty"`
+	// What people see in place of the name.
+	Title string `protobuf:"bytes,8,opt,name=title,proto3" json:"title,omitempty"`
+	// Side files that tasks read where they are.
+	Files []*yarn.Resource `protobuf:"bytes,9,rep,name=files,proto3" json:"files,omitempty"`
+	// Those that are copied to each node first.
+	Resources []*yarn.Resource `protobuf:"bytes,10,rep,name=resources,proto3" json:"resources,omitempty"`
+	// The resource that is the tasks' program, if that is not the nodes' own.
+	Executable string `protobuf:"bytes,11,opt,name=executable,proto3" json:"executable,omitempty"`
+	// The tasks may start commands.
+	Commands      bool  `protobuf:"varint,12,opt,name=commands,proto3" json:"commands,omitempty"`
+	Maps          int32 `protobuf:"varint,13,opt,name=maps,proto3" json:"maps,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -180,6 +191,48 @@ func (x *JobSpec) GetSettings() []string {
 	return nil
 }
 
+func (x *JobSpec) GetTitle() string {
+	if x != nil {
+		return x.Title
+	}
+	return ""
+}
+
+func (x *JobSpec) GetFiles() []*yarn.Resource {
+	if x != nil {
+		return x.Files
+	}
+	return nil
+}
+
+func (x *JobSpec) GetResources() []*yarn.Resource {
+	if x != nil {
+		return x.Resources
+	}
+	return nil
+}
+
+func (x *JobSpec) GetExecutable() string {
+	if x != nil {
+		return x.Executable
+	}
+	return ""
+}
+
+func (x *JobSpec) GetCommands() bool {
+	if x != nil {
+		return x.Commands
+	}
+	return false
+}
+
+func (x *JobSpec) GetMaps() int32 {
+	if x != nil {
+		return x.Maps
+	}
+	return 0
+}
+
 type Split struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Path  string                 `protobuf:"bytes,1,opt,name=path,proto3" json:"path,omitempty"`
@@ -187,9 +240,15 @@ type Split struct {
 	File   uint64 `protobuf:"varint,2,opt,name=file,proto3" json:"file,omitempty"`
 	Offset int64  `protobuf:"varint,3,opt,name=offset,proto3" json:"offset,omitempty"`
 	Length int64  `protobuf:"varint,4,opt,name=length,proto3" json:"length,omitempty"`
-	// It is the file's only split.
-	Whole         bool         `protobuf:"varint,5,opt,name=whole,proto3" json:"whole,omitempty"`
-	Near          []*yarn.Node `protobuf:"bytes,6,rep,name=near,proto3" json:"near,omitempty"`
+	// The file is read from its start. Unless records is set, this is its only split.
+	Whole bool         `protobuf:"varint,5,opt,name=whole,proto3" json:"whole,omitempty"`
+	Near  []*yarn.Node `protobuf:"bytes,6,rep,name=near,proto3" json:"near,omitempty"`
+	// Further small files.
+	More []*Split `protobuf:"bytes,7,rep,name=more,proto3" json:"more,omitempty"`
+	// Which of the job's inputs named the file.
+	Input int32 `protobuf:"varint,8,opt,name=input,proto3" json:"input,omitempty"`
+	// If set, it is so many records from the offset. Without a path they are only numbers.
+	Records       int64 `protobuf:"varint,9,opt,name=records,proto3" json:"records,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -266,6 +325,27 @@ func (x *Split) GetNear() []*yarn.Node {
 	return nil
 }
 
+func (x *Split) GetMore() []*Split {
+	if x != nil {
+		return x.More
+	}
+	return nil
+}
+
+func (x *Split) GetInput() int32 {
+	if x != nil {
+		return x.Input
+	}
+	return 0
+}
+
+func (x *Split) GetRecords() int64 {
+	if x != nil {
+		return x.Records
+	}
+	return 0
+}
+
 type Submission struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Spec          *JobSpec               `protobuf:"bytes,1,opt,name=spec,proto3" json:"spec,omitempty"`
@@ -320,11 +400,13 @@ func (x *Submission) GetSplits() []*Split {
 
 // MapOutput says where to find what a map attempt wrote.
 type MapOutput struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Attempt       string                 `protobuf:"bytes,1,opt,name=attempt,proto3" json:"attempt,omitempty"`
-	Node          *yarn.Node             `protobuf:"bytes,2,opt,name=node,proto3" json:"node,omitempty"`
-	IndexOffset   int64                  `protobuf:"varint,3,opt,name=index_offset,json=indexOffset,proto3" json:"index_offset,omitempty"`
-	Spills        int32                  `protobuf:"varint,4,opt,name=spills,proto3" json:"spills,omitempty"`
+	state       protoimpl.MessageState `protogen:"open.v1"`
+	Attempt     string                 `protobuf:"bytes,1,opt,name=attempt,proto3" json:"attempt,omitempty"`
+	Node        *yarn.Node             `protobuf:"bytes,2,opt,name=node,proto3" json:"node,omitempty"`
+	IndexOffset int64                  `protobuf:"varint,3,opt,name=index_offset,json=indexOffset,proto3" json:"index_offset,omitempty"`
+	Spills      int32                  `protobuf:"varint,4,opt,name=spills,proto3" json:"spills,omitempty"`
+	// The size of its largest block.
+	Largest       int64 `protobuf:"varint,5,opt,name=largest,proto3" json:"largest,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -383,6 +465,13 @@ func (x *MapOutput) GetIndexOffset() int64 {
 func (x *MapOutput) GetSpills() int32 {
 	if x != nil {
 		return x.Spills
+	}
+	return 0
+}
+
+func (x *MapOutput) GetLargest() int64 {
+	if x != nil {
+		return x.Largest
 	}
 	return 0
 }
@@ -541,19 +630,25 @@ func (x *TaskSpec) GetMasters() []*Master {
 }
 
 type Counters struct {
-	state          protoimpl.MessageState `protogen:"open.v1"`
-	InputRecords   int64                  `protobuf:"varint,1,opt,name=input_records,json=inputRecords,proto3" json:"input_records,omitempty"`
-	InputBytes     int64                  `protobuf:"varint,2,opt,name=input_bytes,json=inputBytes,proto3" json:"input_bytes,omitempty"`
-	Spills         int64                  `protobuf:"varint,3,opt,name=spills,proto3" json:"spills,omitempty"`
-	ShuffledBytes  int64                  `protobuf:"varint,4,opt,name=shuffled_bytes,json=shuffledBytes,proto3" json:"shuffled_bytes,omitempty"`
-	OutputBytes    int64                  `protobuf:"varint,5,opt,name=output_bytes,json=outputBytes,proto3" json:"output_bytes,omitempty"`
-	NodeLocalMaps  int64                  `protobuf:"varint,6,opt,name=node_local_maps,json=nodeLocalMaps,proto3" json:"node_local_maps,omitempty"`
-	RackLocalMaps  int64                  `protobuf:"varint,7,opt,name=rack_local_maps,json=rackLocalMaps,proto3" json:"rack_local_maps,omitempty"`
-	RemoteMaps     int64                  `protobuf:"varint,8,opt,name=remote_maps,json=remoteMaps,proto3" json:"remote_maps,omitempty"`
-	FailedAttempts int64                  `protobuf:"varint,9,opt,name=failed_attempts,json=failedAttempts,proto3" json:"failed_attempts,omitempty"`
-	RerunMaps      int64                  `protobuf:"varint,10,opt,name=rerun_maps,json=rerunMaps,proto3" json:"rerun_maps,omitempty"`
-	unknownFields  protoimpl.UnknownFields
-	sizeCache      protoimpl.SizeCache
+	state              protoimpl.MessageState `protogen:"open.v1"`
+	InputRecords       int64                  `protobuf:"varint,1,opt,name=input_records,json=inputRecords,proto3" json:"input_records,omitempty"`
+	InputBytes         int64                  `protobuf:"varint,2,opt,name=input_bytes,json=inputBytes,proto3" json:"input_bytes,omitempty"`
+	Spills             int64                  `protobuf:"varint,3,opt,name=spills,proto3" json:"spills,omitempty"`
+	ShuffledBytes      int64                  `protobuf:"varint,4,opt,name=shuffled_bytes,json=shuffledBytes,proto3" json:"shuffled_bytes,omitempty"`
+	OutputBytes        int64                  `protobuf:"varint,5,opt,name=output_bytes,json=outputBytes,proto3" json:"output_bytes,omitempty"`
+	NodeLocalMaps      int64                  `protobuf:"varint,6,opt,name=node_local_maps,json=nodeLocalMaps,proto3" json:"node_local_maps,omitempty"`
+	RackLocalMaps      int64                  `protobuf:"varint,7,opt,name=rack_local_maps,json=rackLocalMaps,proto3" json:"rack_local_maps,omitempty"`
+	RemoteMaps         int64                  `protobuf:"varint,8,opt,name=remote_maps,json=remoteMaps,proto3" json:"remote_maps,omitempty"`
+	FailedAttempts     int64                  `protobuf:"varint,9,opt,name=failed_attempts,json=failedAttempts,proto3" json:"failed_attempts,omitempty"`
+	RerunMaps          int64                  `protobuf:"varint,10,opt,name=rerun_maps,json=rerunMaps,proto3" json:"rerun_maps,omitempty"`
+	MapOutputRecords   int64                  `protobuf:"varint,11,opt,name=map_output_records,json=mapOutputRecords,proto3" json:"map_output_records,omitempty"`
+	ReduceInputRecords int64                  `protobuf:"varint,12,opt,name=reduce_input_records,json=reduceInputRecords,proto3" json:"reduce_input_records,omitempty"`
+	ReduceInputGroups  int64                  `protobuf:"varint,13,opt,name=reduce_input_groups,json=reduceInputGroups,proto3" json:"reduce_input_groups,omitempty"`
+	OutputRecords      int64                  `protobuf:"varint,14,opt,name=output_records,json=outputRecords,proto3" json:"output_records,omitempty"`
+	// The job's own, in order.
+	Own           []*Counter `protobuf:"bytes,15,rep,name=own,proto3" json:"own,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Counters) Reset() {
@@ -656,20 +751,191 @@ func (x *Counters) GetRerunMaps() int64 {
 	return 0
 }
 
+func (x *Counters) GetMapOutputRecords() int64 {
+	if x != nil {
+		return x.MapOutputRecords
+	}
+	return 0
+}
+
+func (x *Counters) GetReduceInputRecords() int64 {
+	if x != nil {
+		return x.ReduceInputRecords
+	}
+	return 0
+}
+
+func (x *Counters) GetReduceInputGroups() int64 {
+	if x != nil {
+		return x.ReduceInputGroups
+	}
+	return 0
+}
+
+func (x *Counters) GetOutputRecords() int64 {
+	if x != nil {
+		return x.OutputRecords
+	}
+	return 0
+}
+
+func (x *Counters) GetOwn() []*Counter {
+	if x != nil {
+		return x.Own
+	}
+	return nil
+}
+
+type Counter struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Group         string                 `protobuf:"bytes,1,opt,name=group,proto3" json:"group,omitempty"`
+	Name          string                 `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
+	Value         int64                  `protobuf:"varint,3,opt,name=value,proto3" json:"value,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Counter) Reset() {
+	*x = Counter{}
+	mi := &file_mapreduce_wire_wire_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Counter) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Counter) ProtoMessage() {}
+
+func (x *Counter) ProtoReflect() protoreflect.Message {
+	mi := &file_mapreduce_wire_wire_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Counter.ProtoReflect.Descriptor instead.
+func (*Counter) Descriptor() ([]byte, []int) {
+	return file_mapreduce_wire_wire_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *Counter) GetGroup() string {
+	if x != nil {
+		return x.Group
+	}
+	return ""
+}
+
+func (x *Counter) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *Counter) GetValue() int64 {
+	if x != nil {
+		return x.Value
+	}
+	return 0
+}
+
+// TaskReport is what an attempt says of itself when it has made progress.
+type TaskReport struct {
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	Permille int32                  `protobuf:"varint,1,opt,name=permille,proto3" json:"permille,omitempty"`
+	Status   string                 `protobuf:"bytes,2,opt,name=status,proto3" json:"status,omitempty"`
+	// The file that a map is reading.
+	Input string `protobuf:"bytes,3,opt,name=input,proto3" json:"input,omitempty"`
+	// The end of its log.
+	Log           []byte `protobuf:"bytes,4,opt,name=log,proto3" json:"log,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *TaskReport) Reset() {
+	*x = TaskReport{}
+	mi := &file_mapreduce_wire_wire_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *TaskReport) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*TaskReport) ProtoMessage() {}
+
+func (x *TaskReport) ProtoReflect() protoreflect.Message {
+	mi := &file_mapreduce_wire_wire_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use TaskReport.ProtoReflect.Descriptor instead.
+func (*TaskReport) Descriptor() ([]byte, []int) {
+	return file_mapreduce_wire_wire_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *TaskReport) GetPermille() int32 {
+	if x != nil {
+		return x.Permille
+	}
+	return 0
+}
+
+func (x *TaskReport) GetStatus() string {
+	if x != nil {
+		return x.Status
+	}
+	return ""
+}
+
+func (x *TaskReport) GetInput() string {
+	if x != nil {
+		return x.Input
+	}
+	return ""
+}
+
+func (x *TaskReport) GetLog() []byte {
+	if x != nil {
+		return x.Log
+	}
+	return nil
+}
+
 type TaskResult struct {
 	state   protoimpl.MessageState `protogen:"open.v1"`
 	Failure string                 `protobuf:"bytes,1,opt,name=failure,proto3" json:"failure,omitempty"`
 	// The map attempts whose output a reduce could not get.
-	Lost          []string   `protobuf:"bytes,2,rep,name=lost,proto3" json:"lost,omitempty"`
-	Output        *MapOutput `protobuf:"bytes,3,opt,name=output,proto3" json:"output,omitempty"`
-	Counters      *Counters  `protobuf:"bytes,4,opt,name=counters,proto3" json:"counters,omitempty"`
+	Lost     []string   `protobuf:"bytes,2,rep,name=lost,proto3" json:"lost,omitempty"`
+	Output   *MapOutput `protobuf:"bytes,3,opt,name=output,proto3" json:"output,omitempty"`
+	Counters *Counters  `protobuf:"bytes,4,opt,name=counters,proto3" json:"counters,omitempty"`
+	// What it wrote in its directory of the output.
+	Files []string `protobuf:"bytes,5,rep,name=files,proto3" json:"files,omitempty"`
+	// Another attempt would fail in the same way.
+	Hopeless      bool        `protobuf:"varint,6,opt,name=hopeless,proto3" json:"hopeless,omitempty"`
+	Last          *TaskReport `protobuf:"bytes,7,opt,name=last,proto3" json:"last,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *TaskResult) Reset() {
 	*x = TaskResult{}
-	mi := &file_mapreduce_wire_wire_proto_msgTypes[7]
+	mi := &file_mapreduce_wire_wire_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -681,7 +947,7 @@ func (x *TaskResult) String() string {
 func (*TaskResult) ProtoMessage() {}
 
 func (x *TaskResult) ProtoReflect() protoreflect.Message {
-	mi := &file_mapreduce_wire_wire_proto_msgTypes[7]
+	mi := &file_mapreduce_wire_wire_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -694,7 +960,7 @@ func (x *TaskResult) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TaskResult.ProtoReflect.Descriptor instead.
 func (*TaskResult) Descriptor() ([]byte, []int) {
-	return file_mapreduce_wire_wire_proto_rawDescGZIP(), []int{7}
+	return file_mapreduce_wire_wire_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *TaskResult) GetFailure() string {
@@ -725,22 +991,139 @@ func (x *TaskResult) GetCounters() *Counters {
 	return nil
 }
 
+func (x *TaskResult) GetFiles() []string {
+	if x != nil {
+		return x.Files
+	}
+	return nil
+}
+
+func (x *TaskResult) GetHopeless() bool {
+	if x != nil {
+		return x.Hopeless
+	}
+	return false
+}
+
+func (x *TaskResult) GetLast() *TaskReport {
+	if x != nil {
+		return x.Last
+	}
+	return nil
+}
+
+// AttemptRecord is an attempt in a job's history.
+type AttemptRecord struct {
+	state          protoimpl.MessageState `protogen:"open.v1"`
+	Id             string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	Node           string                 `protobuf:"bytes,2,opt,name=node,proto3" json:"node,omitempty"`
+	StartedMillis  int64                  `protobuf:"varint,3,opt,name=started_millis,json=startedMillis,proto3" json:"started_millis,omitempty"`
+	FinishedMillis int64                  `protobuf:"varint,4,opt,name=finished_millis,json=finishedMillis,proto3" json:"finished_millis,omitempty"`
+	// Empty if it succeeded, or still runs.
+	Failure string `protobuf:"bytes,5,opt,name=failure,proto3" json:"failure,omitempty"`
+	// It failed through no fault of its own.
+	Killed        bool        `protobuf:"varint,6,opt,name=killed,proto3" json:"killed,omitempty"`
+	Last          *TaskReport `protobuf:"bytes,7,opt,name=last,proto3" json:"last,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *AttemptRecord) Reset() {
+	*x = AttemptRecord{}
+	mi := &file_mapreduce_wire_wire_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *AttemptRecord) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*AttemptRecord) ProtoMessage() {}
+
+func (x *AttemptRecord) ProtoReflect() protoreflect.Message {
+	mi := &file_mapreduce_wire_wire_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use AttemptRecord.ProtoReflect.Descriptor instead.
+func (*AttemptRecord) Descriptor() ([]byte, []int) {
+	return file_mapreduce_wire_wire_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *AttemptRecord) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+func (x *AttemptRecord) GetNode() string {
+	if x != nil {
+		return x.Node
+	}
+	return ""
+}
+
+func (x *AttemptRecord) GetStartedMillis() int64 {
+	if x != nil {
+		return x.StartedMillis
+	}
+	return 0
+}
+
+func (x *AttemptRecord) GetFinishedMillis() int64 {
+	if x != nil {
+		return x.FinishedMillis
+	}
+	return 0
+}
+
+func (x *AttemptRecord) GetFailure() string {
+	if x != nil {
+		return x.Failure
+	}
+	return ""
+}
+
+func (x *AttemptRecord) GetKilled() bool {
+	if x != nil {
+		return x.Killed
+	}
+	return false
+}
+
+func (x *AttemptRecord) GetLast() *TaskReport {
+	if x != nil {
+		return x.Last
+	}
+	return nil
+}
+
 // Winner is the attempt whose output counts for a task.
 type Winner struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Maps are numbered first, and then reduces.
 	Task int32 `protobuf:"varint,1,opt,name=task,proto3" json:"task,omitempty"`
-	// Empty if a map's output was lost.
+	// In a Progress, empty if a map's output was lost. That map's winner then stays, without an output.
 	Attempt       string     `protobuf:"bytes,2,opt,name=attempt,proto3" json:"attempt,omitempty"`
 	Output        *MapOutput `protobuf:"bytes,3,opt,name=output,proto3" json:"output,omitempty"`
 	Counters      *Counters  `protobuf:"bytes,4,opt,name=counters,proto3" json:"counters,omitempty"`
+	Files         []string   `protobuf:"bytes,5,rep,name=files,proto3" json:"files,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Winner) Reset() {
 	*x = Winner{}
-	mi := &file_mapreduce_wire_wire_proto_msgTypes[8]
+	mi := &file_mapreduce_wire_wire_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -752,7 +1135,7 @@ func (x *Winner) String() string {
 func (*Winner) ProtoMessage() {}
 
 func (x *Winner) ProtoReflect() protoreflect.Message {
-	mi := &file_mapreduce_wire_wire_proto_msgTypes[8]
+	mi := &file_mapreduce_wire_wire_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -765,7 +1148,7 @@ func (x *Winner) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Winner.ProtoReflect.Descriptor instead.
 func (*Winner) Descriptor() ([]byte, []int) {
-	return file_mapreduce_wire_wire_proto_rawDescGZIP(), []int{8}
+	return file_mapreduce_wire_wire_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Winner) GetTask() int32 {
@@ -796,18 +1179,26 @@ func (x *Winner) GetCounters() *Counters {
 	return nil
 }
 
+func (x *Winner) GetFiles() []string {
+	if x != nil {
+		return x.Files
+	}
+	return nil
+}
+
 type Progress struct {
 	state          protoimpl.MessageState `protogen:"open.v1"`
 	Job            string                 `protobuf:"bytes,1,opt,name=job,proto3" json:"job,omitempty"`
 	Winners        []*Winner              `protobuf:"bytes,2,rep,name=winners,proto3" json:"winners,omitempty"`
 	FailedAttempts int64                  `protobuf:"varint,3,opt,name=failed_attempts,json=failedAttempts,proto3" json:"failed_attempts,omitempty"`
+	Attempts       []*AttemptRecord       `protobuf:"bytes,4,rep,name=attempts,proto3" json:"attempts,omitempty"`
 	unknownFields  protoimpl.UnknownFields
 	sizeCache      protoimpl.SizeCache
 }
 
 func (x *Progress) Reset() {
 	*x = Progress{}
-	mi := &file_mapreduce_wire_wire_proto_msgTypes[9]
+	mi := &file_mapreduce_wire_wire_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -819,7 +1210,7 @@ func (x *Progress) String() string {
 func (*Progress) ProtoMessage() {}
 
 func (x *Progress) ProtoReflect() protoreflect.Message {
-	mi := &file_mapreduce_wire_wire_proto_msgTypes[9]
+	mi := &file_mapreduce_wire_wire_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -832,7 +1223,7 @@ func (x *Progress) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Progress.ProtoReflect.Descriptor instead.
 func (*Progress) Descriptor() ([]byte, []int) {
-	return file_mapreduce_wire_wire_proto_rawDescGZIP(), []int{9}
+	return file_mapreduce_wire_wire_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Progress) GetJob() string {
@@ -856,6 +1247,13 @@ func (x *Progress) GetFailedAttempts() int64 {
 	return 0
 }
 
+func (x *Progress) GetAttempts() []*AttemptRecord {
+	if x != nil {
+		return x.Attempts
+	}
+	return nil
+}
+
 type Advance struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Job           string                 `protobuf:"bytes,1,opt,name=job,proto3" json:"job,omitempty"`
@@ -868,7 +1266,7 @@ type Advance struct {
 
 func (x *Advance) Reset() {
 	*x = Advance{}
-	mi := &file_mapreduce_wire_wire_proto_msgTypes[10]
+	mi := &file_mapreduce_wire_wire_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -880,7 +1278,7 @@ func (x *Advance) String() string {
 func (*Advance) ProtoMessage() {}
 
 func (x *Advance) ProtoReflect() protoreflect.Message {
-	mi := &file_mapreduce_wire_wire_proto_msgTypes[10]
+	mi := &file_mapreduce_wire_wire_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -893,7 +1291,7 @@ func (x *Advance) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Advance.ProtoReflect.Descriptor instead.
 func (*Advance) Descriptor() ([]byte, []int) {
-	return file_mapreduce_wire_wire_proto_rawDescGZIP(), []int{10}
+	return file_mapreduce_wire_wire_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Advance) GetJob() string {
@@ -939,14 +1337,19 @@ type JobStatus struct {
 	SubmittedMillis int64                  `protobuf:"varint,11,opt,name=submitted_millis,json=submittedMillis,proto3" json:"submitted_millis,omitempty"`
 	FinishedMillis  int64                  `protobuf:"varint,12,opt,name=finished_millis,json=finishedMillis,proto3" json:"finished_millis,omitempty"`
 	// Rises with every change.
-	Version       uint64 `protobuf:"varint,13,opt,name=version,proto3" json:"version,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Version uint64 `protobuf:"varint,13,opt,name=version,proto3" json:"version,omitempty"`
+	Output  string `protobuf:"bytes,14,opt,name=output,proto3" json:"output,omitempty"`
+	// Only in replies: how far the tasks are, with those that run, and the attempts that have failed since the caller last asked.
+	MapPermille    int32            `protobuf:"varint,15,opt,name=map_permille,json=mapPermille,proto3" json:"map_permille,omitempty"`
+	ReducePermille int32            `protobuf:"varint,16,opt,name=reduce_permille,json=reducePermille,proto3" json:"reduce_permille,omitempty"`
+	Failures       []*AttemptRecord `protobuf:"bytes,17,rep,name=failures,proto3" json:"failures,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *JobStatus) Reset() {
 	*x = JobStatus{}
-	mi := &file_mapreduce_wire_wire_proto_msgTypes[11]
+	mi := &file_mapreduce_wire_wire_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -958,7 +1361,7 @@ func (x *JobStatus) String() string {
 func (*JobStatus) ProtoMessage() {}
 
 func (x *JobStatus) ProtoReflect() protoreflect.Message {
-	mi := &file_mapreduce_wire_wire_proto_msgTypes[11]
+	mi := &file_mapreduce_wire_wire_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -971,7 +1374,7 @@ func (x *JobStatus) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use JobStatus.ProtoReflect.Descriptor instead.
 func (*JobStatus) Descriptor() ([]byte, []int) {
-	return file_mapreduce_wire_wire_proto_rawDescGZIP(), []int{11}
+	return file_mapreduce_wire_wire_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *JobStatus) GetId() string {
@@ -1065,19 +1468,146 @@ func (x *JobStatus) GetVersion() uint64 {
 	return 0
 }
 
+func (x *JobStatus) GetOutput() string {
+	if x != nil {
+		return x.Output
+	}
+	return ""
+}
+
+func (x *JobStatus) GetMapPermille() int32 {
+	if x != nil {
+		return x.MapPermille
+	}
+	return 0
+}
+
+func (x *JobStatus) GetReducePermille() int32 {
+	if x != nil {
+		return x.ReducePermille
+	}
+	return 0
+}
+
+func (x *JobStatus) GetFailures() []*AttemptRecord {
+	if x != nil {
+		return x.Failures
+	}
+	return nil
+}
+
+type JobList struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Jobs          []*JobStatus           `protobuf:"bytes,1,rep,name=jobs,proto3" json:"jobs,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *JobList) Reset() {
+	*x = JobList{}
+	mi := &file_mapreduce_wire_wire_proto_msgTypes[15]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *JobList) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*JobList) ProtoMessage() {}
+
+func (x *JobList) ProtoReflect() protoreflect.Message {
+	mi := &file_mapreduce_wire_wire_proto_msgTypes[15]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use JobList.ProtoReflect.Descriptor instead.
+func (*JobList) Descriptor() ([]byte, []int) {
+	return file_mapreduce_wire_wire_proto_rawDescGZIP(), []int{15}
+}
+
+func (x *JobList) GetJobs() []*JobStatus {
+	if x != nil {
+		return x.Jobs
+	}
+	return nil
+}
+
+type History struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Those that have ended, and in a reply then those that run.
+	Attempts []*AttemptRecord `protobuf:"bytes,1,rep,name=attempts,proto3" json:"attempts,omitempty"`
+	// Attempts and logs that there was no room for.
+	Omitted       int64 `protobuf:"varint,2,opt,name=omitted,proto3" json:"omitted,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *History) Reset() {
+	*x = History{}
+	mi := &file_mapreduce_wire_wire_proto_msgTypes[16]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *History) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*History) ProtoMessage() {}
+
+func (x *History) ProtoReflect() protoreflect.Message {
+	mi := &file_mapreduce_wire_wire_proto_msgTypes[16]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use History.ProtoReflect.Descriptor instead.
+func (*History) Descriptor() ([]byte, []int) {
+	return file_mapreduce_wire_wire_proto_rawDescGZIP(), []int{16}
+}
+
+func (x *History) GetAttempts() []*AttemptRecord {
+	if x != nil {
+		return x.Attempts
+	}
+	return nil
+}
+
+func (x *History) GetOmitted() int64 {
+	if x != nil {
+		return x.Omitted
+	}
+	return 0
+}
+
 // Job is one record of a snapshot. Only a job that is not over has a submission and winners.
 type Job struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Status        *JobStatus             `protobuf:"bytes,1,opt,name=status,proto3" json:"status,omitempty"`
 	Submission    *Submission            `protobuf:"bytes,2,opt,name=submission,proto3" json:"submission,omitempty"`
 	Winners       []*Winner              `protobuf:"bytes,3,rep,name=winners,proto3" json:"winners,omitempty"`
+	History       *History               `protobuf:"bytes,4,opt,name=history,proto3" json:"history,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Job) Reset() {
 	*x = Job{}
-	mi := &file_mapreduce_wire_wire_proto_msgTypes[12]
+	mi := &file_mapreduce_wire_wire_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1089,7 +1619,7 @@ func (x *Job) String() string {
 func (*Job) ProtoMessage() {}
 
 func (x *Job) ProtoReflect() protoreflect.Message {
-	mi := &file_mapreduce_wire_wire_proto_msgTypes[12]
+	mi := &file_mapreduce_wire_wire_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1102,7 +1632,7 @@ func (x *Job) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Job.ProtoReflect.Descriptor instead.
 func (*Job) Descriptor() ([]byte, []int) {
-	return file_mapreduce_wire_wire_proto_rawDescGZIP(), []int{12}
+	return file_mapreduce_wire_wire_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *Job) GetStatus() *JobStatus {
@@ -1126,6 +1656,13 @@ func (x *Job) GetWinners() []*Winner {
 	return nil
 }
 
+func (x *Job) GetHistory() *History {
+	if x != nil {
+		return x.History
+	}
+	return nil
+}
+
 // JobIDs is the first record of a snapshot.
 type JobIDs struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -1137,7 +1674,7 @@ type JobIDs struct {
 
 func (x *JobIDs) Reset() {
 	*x = JobIDs{}
-	mi := &file_mapreduce_wire_wire_proto_msgTypes[13]
+	mi := &file_mapreduce_wire_wire_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1149,7 +1686,7 @@ func (x *JobIDs) String() string {
 func (*JobIDs) ProtoMessage() {}
 
 func (x *JobIDs) ProtoReflect() protoreflect.Message {
-	mi := &file_mapreduce_wire_wire_proto_msgTypes[13]
+	mi := &file_mapreduce_wire_wire_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1162,7 +1699,7 @@ func (x *JobIDs) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use JobIDs.ProtoReflect.Descriptor instead.
 func (*JobIDs) Descriptor() ([]byte, []int) {
-	return file_mapreduce_wire_wire_proto_rawDescGZIP(), []int{13}
+	return file_mapreduce_wire_wire_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *JobIDs) GetEpochMillis() int64 {
@@ -1182,15 +1719,17 @@ func (x *JobIDs) GetLast() uint64 {
 type JobRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Job   string                 `protobuf:"bytes,1,opt,name=job,proto3" json:"job,omitempty"`
-	// Watch waits a little for a later version than this.
-	Version       uint64 `protobuf:"varint,2,opt,name=version,proto3" json:"version,omitempty"`
+	// Watch waits a little for this version.
+	Version uint64 `protobuf:"varint,2,opt,name=version,proto3" json:"version,omitempty"`
+	// How many failures the caller has been told of.
+	Failures      int32 `protobuf:"varint,3,opt,name=failures,proto3" json:"failures,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *JobRequest) Reset() {
 	*x = JobRequest{}
-	mi := &file_mapreduce_wire_wire_proto_msgTypes[14]
+	mi := &file_mapreduce_wire_wire_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1202,7 +1741,7 @@ func (x *JobRequest) String() string {
 func (*JobRequest) ProtoMessage() {}
 
 func (x *JobRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_mapreduce_wire_wire_proto_msgTypes[14]
+	mi := &file_mapreduce_wire_wire_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1215,7 +1754,7 @@ func (x *JobRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use JobRequest.ProtoReflect.Descriptor instead.
 func (*JobRequest) Descriptor() ([]byte, []int) {
-	return file_mapreduce_wire_wire_proto_rawDescGZIP(), []int{14}
+	return file_mapreduce_wire_wire_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *JobRequest) GetJob() string {
@@ -1232,6 +1771,66 @@ func (x *JobRequest) GetVersion() uint64 {
 	return 0
 }
 
+func (x *JobRequest) GetFailures() int32 {
+	if x != nil {
+		return x.Failures
+	}
+	return 0
+}
+
+type StopRequest struct {
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Attempt string                 `protobuf:"bytes,1,opt,name=attempt,proto3" json:"attempt,omitempty"`
+	// It counts against the task.
+	Fail          bool `protobuf:"varint,2,opt,name=fail,proto3" json:"fail,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *StopRequest) Reset() {
+	*x = StopRequest{}
+	mi := &file_mapreduce_wire_wire_proto_msgTypes[20]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *StopRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*StopRequest) ProtoMessage() {}
+
+func (x *StopRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_mapreduce_wire_wire_proto_msgTypes[20]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use StopRequest.ProtoReflect.Descriptor instead.
+func (*StopRequest) Descriptor() ([]byte, []int) {
+	return file_mapreduce_wire_wire_proto_rawDescGZIP(), []int{20}
+}
+
+func (x *StopRequest) GetAttempt() string {
+	if x != nil {
+		return x.Attempt
+	}
+	return ""
+}
+
+func (x *StopRequest) GetFail() bool {
+	if x != nil {
+		return x.Fail
+	}
+	return false
+}
+
 type TrackerReport struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Leader        string                 `protobuf:"bytes,1,opt,name=leader,proto3" json:"leader,omitempty"`
@@ -1242,7 +1841,7 @@ type TrackerReport struct {
 
 func (x *TrackerReport) Reset() {
 	*x = TrackerReport{}
-	mi := &file_mapreduce_wire_wire_proto_msgTypes[15]
+	mi := &file_mapreduce_wire_wire_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1254,7 +1853,7 @@ func (x *TrackerReport) String() string {
 func (*TrackerReport) ProtoMessage() {}
 
 func (x *TrackerReport) ProtoReflect() protoreflect.Message {
-	mi := &file_mapreduce_wire_wire_proto_msgTypes[15]
+	mi := &file_mapreduce_wire_wire_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1267,7 +1866,7 @@ func (x *TrackerReport) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TrackerReport.ProtoReflect.Descriptor instead.
 func (*TrackerReport) Descriptor() ([]byte, []int) {
-	return file_mapreduce_wire_wire_proto_rawDescGZIP(), []int{15}
+	return file_mapreduce_wire_wire_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *TrackerReport) GetLeader() string {
@@ -1295,7 +1894,7 @@ type FetchRequest struct {
 
 func (x *FetchRequest) Reset() {
 	*x = FetchRequest{}
-	mi := &file_mapreduce_wire_wire_proto_msgTypes[16]
+	mi := &file_mapreduce_wire_wire_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1307,7 +1906,7 @@ func (x *FetchRequest) String() string {
 func (*FetchRequest) ProtoMessage() {}
 
 func (x *FetchRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_mapreduce_wire_wire_proto_msgTypes[16]
+	mi := &file_mapreduce_wire_wire_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1320,7 +1919,7 @@ func (x *FetchRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FetchRequest.ProtoReflect.Descriptor instead.
 func (*FetchRequest) Descriptor() ([]byte, []int) {
-	return file_mapreduce_wire_wire_proto_rawDescGZIP(), []int{16}
+	return file_mapreduce_wire_wire_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *FetchRequest) GetJob() string {
@@ -1355,7 +1954,7 @@ type FetchHead struct {
 
 func (x *FetchHead) Reset() {
 	*x = FetchHead{}
-	mi := &file_mapreduce_wire_wire_proto_msgTypes[17]
+	mi := &file_mapreduce_wire_wire_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1367,7 +1966,7 @@ func (x *FetchHead) String() string {
 func (*FetchHead) ProtoMessage() {}
 
 func (x *FetchHead) ProtoReflect() protoreflect.Message {
-	mi := &file_mapreduce_wire_wire_proto_msgTypes[17]
+	mi := &file_mapreduce_wire_wire_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1380,7 +1979,7 @@ func (x *FetchHead) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FetchHead.ProtoReflect.Descriptor instead.
 func (*FetchHead) Descriptor() ([]byte, []int) {
-	return file_mapreduce_wire_wire_proto_rawDescGZIP(), []int{17}
+	return file_mapreduce_wire_wire_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *FetchHead) GetRuns() []int64 {
@@ -1401,7 +2000,7 @@ var File_mapreduce_wire_wire_proto protoreflect.FileDescriptor
 
 const file_mapreduce_wire_wire_proto_rawDesc = "" +
 	"\n" +
-	"\x19mapreduce/wire/wire.proto\x12\vhowdah.wire\x1a\x0fyarn/yarn.proto\"\xbb\x01\n" +
+	"\x19mapreduce/wire/wire.proto\x12\vhowdah.wire\x1a\x0fyarn/yarn.proto\"\x83\x03\n" +
 	"\aJobSpec\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x16\n" +
 	"\x06params\x18\x02 \x03(\fR\x06params\x12\x16\n" +
@@ -1411,23 +2010,36 @@ const file_mapreduce_wire_wire_proto_rawDesc = "" +
 	"\n" +
 	"boundaries\x18\x06 \x03(\fR\n" +
 	"boundaries\x12\x1a\n" +
-	"\bsettings\x18\a \x03(\tR\bsettings\"\x9c\x01\n" +
+	"\bsettings\x18\a \x03(\tR\bsettings\x12\x14\n" +
+	"\x05title\x18\b \x01(\tR\x05title\x12+\n" +
+	"\x05files\x18\t \x03(\v2\x15.howdah.yarn.ResourceR\x05files\x123\n" +
+	"\tresources\x18\n" +
+	" \x03(\v2\x15.howdah.yarn.ResourceR\tresources\x12\x1e\n" +
+	"\n" +
+	"executable\x18\v \x01(\tR\n" +
+	"executable\x12\x1a\n" +
+	"\bcommands\x18\f \x01(\bR\bcommands\x12\x12\n" +
+	"\x04maps\x18\r \x01(\x05R\x04maps\"\xf4\x01\n" +
 	"\x05Split\x12\x12\n" +
 	"\x04path\x18\x01 \x01(\tR\x04path\x12\x12\n" +
 	"\x04file\x18\x02 \x01(\x04R\x04file\x12\x16\n" +
 	"\x06offset\x18\x03 \x01(\x03R\x06offset\x12\x16\n" +
 	"\x06length\x18\x04 \x01(\x03R\x06length\x12\x14\n" +
 	"\x05whole\x18\x05 \x01(\bR\x05whole\x12%\n" +
-	"\x04near\x18\x06 \x03(\v2\x11.howdah.yarn.NodeR\x04near\"b\n" +
+	"\x04near\x18\x06 \x03(\v2\x11.howdah.yarn.NodeR\x04near\x12&\n" +
+	"\x04more\x18\a \x03(\v2\x12.howdah.wire.SplitR\x04more\x12\x14\n" +
+	"\x05input\x18\b \x01(\x05R\x05input\x12\x18\n" +
+	"\arecords\x18\t \x01(\x03R\arecords\"b\n" +
 	"\n" +
 	"Submission\x12(\n" +
 	"\x04spec\x18\x01 \x01(\v2\x14.howdah.wire.JobSpecR\x04spec\x12*\n" +
-	"\x06splits\x18\x02 \x03(\v2\x12.howdah.wire.SplitR\x06splits\"\x87\x01\n" +
+	"\x06splits\x18\x02 \x03(\v2\x12.howdah.wire.SplitR\x06splits\"\xa1\x01\n" +
 	"\tMapOutput\x12\x18\n" +
 	"\aattempt\x18\x01 \x01(\tR\aattempt\x12%\n" +
 	"\x04node\x18\x02 \x01(\v2\x11.howdah.yarn.NodeR\x04node\x12!\n" +
 	"\findex_offset\x18\x03 \x01(\x03R\vindexOffset\x12\x16\n" +
-	"\x06spills\x18\x04 \x01(\x05R\x06spills\"6\n" +
+	"\x06spills\x18\x04 \x01(\x05R\x06spills\x12\x18\n" +
+	"\alargest\x18\x05 \x01(\x03R\alargest\"6\n" +
 	"\x06Master\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x18\n" +
 	"\aaddress\x18\x02 \x01(\tR\aaddress\"\xb0\x02\n" +
@@ -1439,7 +2051,7 @@ const file_mapreduce_wire_wire_proto_rawDesc = "" +
 	"\tpartition\x18\x05 \x01(\x05R\tpartition\x120\n" +
 	"\aoutputs\x18\x06 \x03(\v2\x16.howdah.wire.MapOutputR\aoutputs\x12%\n" +
 	"\x04node\x18\a \x01(\v2\x11.howdah.yarn.NodeR\x04node\x12-\n" +
-	"\amasters\x18\b \x03(\v2\x13.howdah.wire.MasterR\amasters\"\xeb\x02\n" +
+	"\amasters\x18\b \x03(\v2\x13.howdah.wire.MasterR\amasters\"\xca\x04\n" +
 	"\bCounters\x12#\n" +
 	"\rinput_records\x18\x01 \x01(\x03R\finputRecords\x12\x1f\n" +
 	"\vinput_bytes\x18\x02 \x01(\x03R\n" +
@@ -1454,29 +2066,57 @@ const file_mapreduce_wire_wire_proto_rawDesc = "" +
 	"\x0ffailed_attempts\x18\t \x01(\x03R\x0efailedAttempts\x12\x1d\n" +
 	"\n" +
 	"rerun_maps\x18\n" +
-	" \x01(\x03R\trerunMaps\"\x9d\x01\n" +
+	" \x01(\x03R\trerunMaps\x12,\n" +
+	"\x12map_output_records\x18\v \x01(\x03R\x10mapOutputRecords\x120\n" +
+	"\x14reduce_input_records\x18\f \x01(\x03R\x12reduceInputRecords\x12.\n" +
+	"\x13reduce_input_groups\x18\r \x01(\x03R\x11reduceInputGroups\x12%\n" +
+	"\x0eoutput_records\x18\x0e \x01(\x03R\routputRecords\x12&\n" +
+	"\x03own\x18\x0f \x03(\v2\x14.howdah.wire.CounterR\x03own\"I\n" +
+	"\aCounter\x12\x14\n" +
+	"\x05group\x18\x01 \x01(\tR\x05group\x12\x12\n" +
+	"\x04name\x18\x02 \x01(\tR\x04name\x12\x14\n" +
+	"\x05value\x18\x03 \x01(\x03R\x05value\"h\n" +
+	"\n" +
+	"TaskReport\x12\x1a\n" +
+	"\bpermille\x18\x01 \x01(\x05R\bpermille\x12\x16\n" +
+	"\x06status\x18\x02 \x01(\tR\x06status\x12\x14\n" +
+	"\x05input\x18\x03 \x01(\tR\x05input\x12\x10\n" +
+	"\x03log\x18\x04 \x01(\fR\x03log\"\xfc\x01\n" +
 	"\n" +
 	"TaskResult\x12\x18\n" +
 	"\afailure\x18\x01 \x01(\tR\afailure\x12\x12\n" +
 	"\x04lost\x18\x02 \x03(\tR\x04lost\x12.\n" +
 	"\x06output\x18\x03 \x01(\v2\x16.howdah.wire.MapOutputR\x06output\x121\n" +
-	"\bcounters\x18\x04 \x01(\v2\x15.howdah.wire.CountersR\bcounters\"\x99\x01\n" +
+	"\bcounters\x18\x04 \x01(\v2\x15.howdah.wire.CountersR\bcounters\x12\x14\n" +
+	"\x05files\x18\x05 \x03(\tR\x05files\x12\x1a\n" +
+	"\bhopeless\x18\x06 \x01(\bR\bhopeless\x12+\n" +
+	"\x04last\x18\a \x01(\v2\x17.howdah.wire.TaskReportR\x04last\"\xe2\x01\n" +
+	"\rAttemptRecord\x12\x0e\n" +
+	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
+	"\x04node\x18\x02 \x01(\tR\x04node\x12%\n" +
+	"\x0estarted_millis\x18\x03 \x01(\x03R\rstartedMillis\x12'\n" +
+	"\x0ffinished_millis\x18\x04 \x01(\x03R\x0efinishedMillis\x12\x18\n" +
+	"\afailure\x18\x05 \x01(\tR\afailure\x12\x16\n" +
+	"\x06killed\x18\x06 \x01(\bR\x06killed\x12+\n" +
+	"\x04last\x18\a \x01(\v2\x17.howdah.wire.TaskReportR\x04last\"\xaf\x01\n" +
 	"\x06Winner\x12\x12\n" +
 	"\x04task\x18\x01 \x01(\x05R\x04task\x12\x18\n" +
 	"\aattempt\x18\x02 \x01(\tR\aattempt\x12.\n" +
 	"\x06output\x18\x03 \x01(\v2\x16.howdah.wire.MapOutputR\x06output\x121\n" +
-	"\bcounters\x18\x04 \x01(\v2\x15.howdah.wire.CountersR\bcounters\"t\n" +
+	"\bcounters\x18\x04 \x01(\v2\x15.howdah.wire.CountersR\bcounters\x12\x14\n" +
+	"\x05files\x18\x05 \x03(\tR\x05files\"\xac\x01\n" +
 	"\bProgress\x12\x10\n" +
 	"\x03job\x18\x01 \x01(\tR\x03job\x12-\n" +
 	"\awinners\x18\x02 \x03(\v2\x13.howdah.wire.WinnerR\awinners\x12'\n" +
-	"\x0ffailed_attempts\x18\x03 \x01(\x03R\x0efailedAttempts\"\x87\x01\n" +
+	"\x0ffailed_attempts\x18\x03 \x01(\x03R\x0efailedAttempts\x126\n" +
+	"\battempts\x18\x04 \x03(\v2\x1a.howdah.wire.AttemptRecordR\battempts\"\x87\x01\n" +
 	"\aAdvance\x12\x10\n" +
 	"\x03job\x18\x01 \x01(\tR\x03job\x12&\n" +
 	"\x04from\x18\x02 \x01(\x0e2\x12.howdah.wire.StateR\x04from\x12\"\n" +
 	"\x02to\x18\x03 \x01(\x0e2\x12.howdah.wire.StateR\x02to\x12\x1e\n" +
 	"\n" +
 	"diagnostic\x18\x04 \x01(\tR\n" +
-	"diagnostic\"\x9c\x03\n" +
+	"diagnostic\"\xb8\x04\n" +
 	"\tJobStatus\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x12\n" +
@@ -1493,20 +2133,34 @@ const file_mapreduce_wire_wire_proto_rawDesc = "" +
 	" \x01(\v2\x15.howdah.wire.CountersR\bcounters\x12)\n" +
 	"\x10submitted_millis\x18\v \x01(\x03R\x0fsubmittedMillis\x12'\n" +
 	"\x0ffinished_millis\x18\f \x01(\x03R\x0efinishedMillis\x12\x18\n" +
-	"\aversion\x18\r \x01(\x04R\aversion\"\x9d\x01\n" +
+	"\aversion\x18\r \x01(\x04R\aversion\x12\x16\n" +
+	"\x06output\x18\x0e \x01(\tR\x06output\x12!\n" +
+	"\fmap_permille\x18\x0f \x01(\x05R\vmapPermille\x12'\n" +
+	"\x0freduce_permille\x18\x10 \x01(\x05R\x0ereducePermille\x126\n" +
+	"\bfailures\x18\x11 \x03(\v2\x1a.howdah.wire.AttemptRecordR\bfailures\"5\n" +
+	"\aJobList\x12*\n" +
+	"\x04jobs\x18\x01 \x03(\v2\x16.howdah.wire.JobStatusR\x04jobs\"[\n" +
+	"\aHistory\x126\n" +
+	"\battempts\x18\x01 \x03(\v2\x1a.howdah.wire.AttemptRecordR\battempts\x12\x18\n" +
+	"\aomitted\x18\x02 \x01(\x03R\aomitted\"\xcd\x01\n" +
 	"\x03Job\x12.\n" +
 	"\x06status\x18\x01 \x01(\v2\x16.howdah.wire.JobStatusR\x06status\x127\n" +
 	"\n" +
 	"submission\x18\x02 \x01(\v2\x17.howdah.wire.SubmissionR\n" +
 	"submission\x12-\n" +
-	"\awinners\x18\x03 \x03(\v2\x13.howdah.wire.WinnerR\awinners\"?\n" +
+	"\awinners\x18\x03 \x03(\v2\x13.howdah.wire.WinnerR\awinners\x12.\n" +
+	"\ahistory\x18\x04 \x01(\v2\x14.howdah.wire.HistoryR\ahistory\"?\n" +
 	"\x06JobIDs\x12!\n" +
 	"\fepoch_millis\x18\x01 \x01(\x03R\vepochMillis\x12\x12\n" +
-	"\x04last\x18\x02 \x01(\x04R\x04last\"8\n" +
+	"\x04last\x18\x02 \x01(\x04R\x04last\"T\n" +
 	"\n" +
 	"JobRequest\x12\x10\n" +
 	"\x03job\x18\x01 \x01(\tR\x03job\x12\x18\n" +
-	"\aversion\x18\x02 \x01(\x04R\aversion\";\n" +
+	"\aversion\x18\x02 \x01(\x04R\aversion\x12\x1a\n" +
+	"\bfailures\x18\x03 \x01(\x05R\bfailures\";\n" +
+	"\vStopRequest\x12\x18\n" +
+	"\aattempt\x18\x01 \x01(\tR\aattempt\x12\x12\n" +
+	"\x04fail\x18\x02 \x01(\bR\x04fail\";\n" +
 	"\rTrackerReport\x12\x16\n" +
 	"\x06leader\x18\x01 \x01(\tR\x06leader\x12\x12\n" +
 	"\x04live\x18\x02 \x03(\tR\x04live\"p\n" +
@@ -1542,7 +2196,7 @@ func file_mapreduce_wire_wire_proto_rawDescGZIP() []byte {
 }
 
 var file_mapreduce_wire_wire_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_mapreduce_wire_wire_proto_msgTypes = make([]protoimpl.MessageInfo, 18)
+var file_mapreduce_wire_wire_proto_msgTypes = make([]protoimpl.MessageInfo, 24)
 var file_mapreduce_wire_wire_proto_goTypes = []any{
 	(State)(0),            // 0: howdah.wire.State
 	(*JobSpec)(nil),       // 1: howdah.wire.JobSpec
@@ -1552,47 +2206,65 @@ var file_mapreduce_wire_wire_proto_goTypes = []any{
 	(*Master)(nil),        // 5: howdah.wire.Master
 	(*TaskSpec)(nil),      // 6: howdah.wire.TaskSpec
 	(*Counters)(nil),      // 7: howdah.wire.Counters
-	(*TaskResult)(nil),    // 8: howdah.wire.TaskResult
-	(*Winner)(nil),        // 9: howdah.wire.Winner
-	(*Progress)(nil),      // 10: howdah.wire.Progress
-	(*Advance)(nil),       // 11: howdah.wire.Advance
-	(*JobStatus)(nil),     // 12: howdah.wire.JobStatus
-	(*Job)(nil),           // 13: howdah.wire.Job
-	(*JobIDs)(nil),        // 14: howdah.wire.JobIDs
-	(*JobRequest)(nil),    // 15: howdah.wire.JobRequest
-	(*TrackerReport)(nil), // 16: howdah.wire.TrackerReport
-	(*FetchRequest)(nil),  // 17: howdah.wire.FetchRequest
-	(*FetchHead)(nil),     // 18: howdah.wire.FetchHead
-	(*yarn.Node)(nil),     // 19: howdah.yarn.Node
+	(*Counter)(nil),       // 8: howdah.wire.Counter
+	(*TaskReport)(nil),    // 9: howdah.wire.TaskReport
+	(*TaskResult)(nil),    // 10: howdah.wire.TaskResult
+	(*AttemptRecord)(nil), // 11: howdah.wire.AttemptRecord
+	(*Winner)(nil),        // 12: howdah.wire.Winner
+	(*Progress)(nil),      // 13: howdah.wire.Progress
+	(*Advance)(nil),       // 14: howdah.wire.Advance
+	(*JobStatus)(nil),     // 15: howdah.wire.JobStatus
+	(*JobList)(nil),       // 16: howdah.wire.JobList
+	(*History)(nil),       // 17: howdah.wire.History
+	(*Job)(nil),           // 18: howdah.wire.Job
+	(*JobIDs)(nil),        // 19: howdah.wire.JobIDs
+	(*JobRequest)(nil),    // 20: howdah.wire.JobRequest
+	(*StopRequest)(nil),   // 21: howdah.wire.StopRequest
+	(*TrackerReport)(nil), // 22: howdah.wire.TrackerReport
+	(*FetchRequest)(nil),  // 23: howdah.wire.FetchRequest
+	(*FetchHead)(nil),     // 24: howdah.wire.FetchHead
+	(*yarn.Resource)(nil), // 25: howdah.yarn.Resource
+	(*yarn.Node)(nil),     // 26: howdah.yarn.Node
 }
 var file_mapreduce_wire_wire_proto_depIdxs = []int32{
-	19, // 0: howdah.wire.Split.near:type_name -> howdah.yarn.Node
-	1,  // 1: howdah.wire.Submission.spec:type_name -> howdah.wire.JobSpec
-	2,  // 2: howdah.wire.Submission.splits:type_name -> howdah.wire.Split
-	19, // 3: howdah.wire.MapOutput.node:type_name -> howdah.yarn.Node
-	1,  // 4: howdah.wire.TaskSpec.spec:type_name -> howdah.wire.JobSpec
-	2,  // 5: howdah.wire.TaskSpec.split:type_name -> howdah.wire.Split
-	4,  // 6: howdah.wire.TaskSpec.outputs:type_name -> howdah.wire.MapOutput
-	19, // 7: howdah.wire.TaskSpec.node:type_name -> howdah.yarn.Node
-	5,  // 8: howdah.wire.TaskSpec.masters:type_name -> howdah.wire.Master
-	4,  // 9: howdah.wire.TaskResult.output:type_name -> howdah.wire.MapOutput
-	7,  // 10: howdah.wire.TaskResult.counters:type_name -> howdah.wire.Counters
-	4,  // 11: howdah.wire.Winner.output:type_name -> howdah.wire.MapOutput
-	7,  // 12: howdah.wire.Winner.counters:type_name -> howdah.wire.Counters
-	9,  // 13: howdah.wire.Progress.winners:type_name -> howdah.wire.Winner
-	0,  // 14: howdah.wire.Advance.from:type_name -> howdah.wire.State
-	0,  // 15: howdah.wire.Advance.to:type_name -> howdah.wire.State
-	0,  // 16: howdah.wire.JobStatus.state:type_name -> howdah.wire.State
-	7,  // 17: howdah.wire.JobStatus.counters:type_name -> howdah.wire.Counters
-	12, // 18: howdah.wire.Job.status:type_name -> howdah.wire.JobStatus
-	3,  // 19: howdah.wire.Job.submission:type_name -> howdah.wire.Submission
-	9,  // 20: howdah.wire.Job.winners:type_name -> howdah.wire.Winner
-	4,  // 21: howdah.wire.FetchRequest.outputs:type_name -> howdah.wire.MapOutput
-	22, // [22:22] is the sub-list for method output_type
-	22, // [22:22] is the sub-list for method input_type
-	22, // [22:22] is the sub-list for extension type_name
-	22, // [22:22] is the sub-list for extension extendee
-	0,  // [0:22] is the sub-list for field type_name
+	25, // 0: howdah.wire.JobSpec.files:type_name -> howdah.yarn.Resource
+	25, // 1: howdah.wire.JobSpec.resources:type_name -> howdah.yarn.Resource
+	26, // 2: howdah.wire.Split.near:type_name -> howdah.yarn.Node
+	2,  // 3: howdah.wire.Split.more:type_name -> howdah.wire.Split
+	1,  // 4: howdah.wire.Submission.spec:type_name -> howdah.wire.JobSpec
+	2,  // 5: howdah.wire.Submission.splits:type_name -> howdah.wire.Split
+	26, // 6: howdah.wire.MapOutput.node:type_name -> howdah.yarn.Node
+	1,  // 7: howdah.wire.TaskSpec.spec:type_name -> howdah.wire.JobSpec
+	2,  // 8: howdah.wire.TaskSpec.split:type_name -> howdah.wire.Split
+	4,  // 9: howdah.wire.TaskSpec.outputs:type_name -> howdah.wire.MapOutput
+	26, // 10: howdah.wire.TaskSpec.node:type_name -> howdah.yarn.Node
+	5,  // 11: howdah.wire.TaskSpec.masters:type_name -> howdah.wire.Master
+	8,  // 12: howdah.wire.Counters.own:type_name -> howdah.wire.Counter
+	4,  // 13: howdah.wire.TaskResult.output:type_name -> howdah.wire.MapOutput
+	7,  // 14: howdah.wire.TaskResult.counters:type_name -> howdah.wire.Counters
+	9,  // 15: howdah.wire.TaskResult.last:type_name -> howdah.wire.TaskReport
+	9,  // 16: howdah.wire.AttemptRecord.last:type_name -> howdah.wire.TaskReport
+	4,  // 17: howdah.wire.Winner.output:type_name -> howdah.wire.MapOutput
+	7,  // 18: howdah.wire.Winner.counters:type_name -> howdah.wire.Counters
+	12, // 19: howdah.wire.Progress.winners:type_name -> howdah.wire.Winner
+	11, // 20: howdah.wire.Progress.attempts:type_name -> howdah.wire.AttemptRecord
+	0,  // 21: howdah.wire.Advance.from:type_name -> howdah.wire.State
+	0,  // 22: howdah.wire.Advance.to:type_name -> howdah.wire.State
+	0,  // 23: howdah.wire.JobStatus.state:type_name -> howdah.wire.State
+	7,  // 24: howdah.wire.JobStatus.counters:type_name -> howdah.wire.Counters
+	11, // 25: howdah.wire.JobStatus.failures:type_name -> howdah.wire.AttemptRecord
+	15, // 26: howdah.wire.JobList.jobs:type_name -> howdah.wire.JobStatus
+	11, // 27: howdah.wire.History.attempts:type_name -> howdah.wire.AttemptRecord
+	15, // 28: howdah.wire.Job.status:type_name -> howdah.wire.JobStatus
+	3,  // 29: howdah.wire.Job.submission:type_name -> howdah.wire.Submission
+	12, // 30: howdah.wire.Job.winners:type_name -> howdah.wire.Winner
+	17, // 31: howdah.wire.Job.history:type_name -> howdah.wire.History
+	4,  // 32: howdah.wire.FetchRequest.outputs:type_name -> howdah.wire.MapOutput
+	33, // [33:33] is the sub-list for method output_type
+	33, // [33:33] is the sub-list for method input_type
+	33, // [33:33] is the sub-list for extension type_name
+	33, // [33:33] is the sub-list for extension extendee
+	0,  // [0:33] is the sub-list for field type_name
 }
 
 func init() { file_mapreduce_wire_wire_proto_init() }
@@ -1606,7 +2278,7 @@ func file_mapreduce_wire_wire_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_mapreduce_wire_wire_proto_rawDesc), len(file_mapreduce_wire_wire_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   18,
+			NumMessages:   24,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

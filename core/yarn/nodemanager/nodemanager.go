@@ -34,7 +34,6 @@ type NodeManager struct {
 	apps       map[string]*app
 	idle       []*child // oldest first
 	children   int      // idle or not
-	started    int
 
 	urgent bool
 	news   env.Signal
@@ -47,9 +46,10 @@ type container struct {
 
 // app is an application that has a directory here.
 type app struct {
-	tasks    int // its containers' tasks that have not ended
-	finished bool
-	ended    env.Signal
+	tasks                 int // its containers' tasks that have not ended
+	finished              bool
+	localizing, localized bool
+	changed               env.Signal
 }
 
 // New returns a NodeManager that takes its calls through the server.
@@ -60,6 +60,10 @@ func New(e *env.Env, server *rpc.Server, config Config) *NodeManager {
 		return &rpc.Empty{}, nil
 	})
 	return nm
+}
+
+func (nm *NodeManager) self() *yarn.Node {
+	return &yarn.Node{Name: nm.config.Self.Name, Address: nm.config.Self.Address, Rack: string(nm.config.Rack)}
 }
 
 func (nm *NodeManager) hurry() {
@@ -75,8 +79,7 @@ func (nm *NodeManager) Run() error {
 	}
 	client := consensus.NewClient(e, yarn.JobTracker, nm.config.Masters, settings)
 	beat := &yarn.Heartbeat{
-		Node:   &yarn.Node{Name: nm.config.Self.Name, Address: nm.config.Self.Address, Rack: string(nm.config.Rack)},
-		Memory: settings.NodeMemory, Cores: int32(settings.NodeCores), Life: e.Rand.Uint64(),
+		Node: nm.self(), Memory: settings.NodeMemory, Cores: int32(settings.NodeCores), Life: e.Rand.Uint64(),
 	}
 	for {
 		beat.Sequence++
@@ -133,22 +136,20 @@ func (nm *NodeManager) launch(launch *yarn.Launch) {
 	c := &container{status: &yarn.ContainerStatus{Container: launch.Container}}
 	nm.containers[launch.Container.Id] = c
 	c.task = nm.env.Spawn("container", func() {
-		reply, err := nm.serve(launch)
-		if c.status.Outcome = (&yarn.Outcome{Reply: reply}); err != nil {
-			c.status.Outcome.Failure = err.Error()
-		}
+		c.status.Outcome = nm.serve(launch, a, c.status)
 		a.tasks--
-		a.ended.Notify()
+		a.changed.Notify()
 		nm.hurry()
 	})
 }
 
 // tidy removes a finished application's processes and files.
 func (nm *NodeManager) tidy(id string, a *app) {
-	if nm.env.Await(&a.ended, env.Forever, func() bool { return a.tasks == 0 }) != nil {
+	if nm.env.Await(&a.changed, env.Forever, func() bool { return a.tasks == 0 }) != nil {
 		return
 	}
-	for c := nm.takeIdle(id); c != nil; c = nm.takeIdle(id) {
+	own := func(c *child) bool { return c.app == id }
+	for c := nm.takeIdle(own); c != nil; c = nm.takeIdle(own) {
 		_ = nm.kill(c) // it had no work, so nobody needs to know how it ended
 	}
 	if err := nm.env.Disk.Remove(AppsDir + "/" + id); err != nil {

@@ -19,6 +19,8 @@ type Master interface {
 	Granted(task int, node *yarn.Node) *yarn.Launch
 	// Adopt says whether the application wants a container that an earlier leader started.
 	Adopt(id string, node *yarn.Node) bool
+	// Reported passes on what a container has newly said of its progress.
+	Reported(id string, report []byte)
 	// Ended reports a container's outcome, which is nil if its node was lost. The node keeps the
 	// outcome, for a later leader, until Release is called.
 	Ended(id string, node *yarn.Node, outcome *yarn.Outcome)
@@ -62,8 +64,9 @@ const (
 
 type container struct {
 	*yarn.Container
-	launch *yarn.Launch // nil once the node has listed it
-	state  containerState
+	launch  *yarn.Launch // nil once the node has listed it
+	state   containerState
+	reports uint64
 }
 
 func size(c *yarn.Container) scheduler.Resources {
@@ -116,6 +119,18 @@ func (rm *ResourceManager) Release(name, id string) {
 		n.containers[id].state = released
 	}
 }
+
+// Stop has a running container killed, without waiting for its node. Its master is not told.
+func (rm *ResourceManager) Stop(name, id string) {
+	if n := rm.nodes[name]; n != nil && n.containers[id] != nil && n.containers[id].state == running {
+		n.containers[id].state = released
+		rm.scheduler.Free(name, size(n.containers[id].Container))
+		rm.poke(n)
+	}
+}
+
+// Shun keeps an application off a node, as far as the cluster can spare it.
+func (rm *ResourceManager) Shun(app, node string) { rm.scheduler.Shun(app, node) }
 
 // Schedule grants what it can, and calls the nodes that have new work.
 func (rm *ResourceManager) Schedule() {
@@ -194,6 +209,10 @@ func (rm *ResourceManager) observe(n *node, status *yarn.ContainerStatus) {
 			rm.scheduler.Use(n.info.Name, size(c.Container))
 		}
 		n.containers[c.GetId()] = c
+	}
+	if c.state == running && status.Reports != c.reports {
+		c.reports = status.Reports
+		rm.masters[c.App].Reported(c.Id, status.Report)
 	}
 	if c.launch = nil; c.state == running && status.Outcome != nil {
 		rm.end(n, c, status.Outcome)

@@ -53,6 +53,7 @@ type node struct {
 type app struct {
 	id      string
 	pending map[int]*Ask
+	shunned []string                  // oldest first
 	lists   map[topology.Place][]*Ask // under a node's name, a rack, urgent, and the zero Place for all
 }
 
@@ -89,7 +90,7 @@ func (s *FIFO) Free(name string, size Resources) {
 
 // AddApp puts an application at the end of the queue.
 func (s *FIFO) AddApp(id string) {
-	s.apps = append(s.apps, &app{id, map[int]*Ask{}, map[topology.Place][]*Ask{}})
+	s.apps = append(s.apps, &app{id: id, pending: map[int]*Ask{}, lists: map[topology.Place][]*Ask{}})
 }
 
 // RemoveApp drops an application and its asks.
@@ -118,6 +119,13 @@ func (s *FIFO) Ask(id string, ask Ask) {
 
 // Withdraw drops a request, if it is pending.
 func (s *FIFO) Withdraw(id string, task int) { delete(s.app(id).pending, task) }
+
+// Shun makes all an application's asks avoid a node. That holds for at most a third of the nodes,
+// the latest to be shunned, since failures on more than that are likely the application's own.
+func (s *FIFO) Shun(id, node string) {
+	a := s.app(id)
+	a.shunned = append(a.shunned, node)
+}
 
 // Schedule meets all the asks that can be met now.
 func (s *FIFO) Schedule() (grants []Grant) {
@@ -160,7 +168,7 @@ func (s *FIFO) take(a *app, key topology.Place, n *node) *Ask {
 	}
 	for _, ask := range list {
 		switch {
-		case a.pending[ask.Task] != ask || s.avoids(ask, n):
+		case a.pending[ask.Task] != ask || s.avoids(a, ask, n):
 		case ask.Size.fits(n.free):
 			delete(a.pending, ask.Task)
 			return ask
@@ -171,7 +179,10 @@ func (s *FIFO) take(a *app, key topology.Place, n *node) *Ask {
 	return nil
 }
 
-func (s *FIFO) avoids(ask *Ask, n *node) bool {
-	return slices.Contains(ask.Avoid, n.place.Node) &&
-		slices.ContainsFunc(s.nodes, func(other *node) bool { return !slices.Contains(ask.Avoid, other.place.Node) })
+func (s *FIFO) avoids(a *app, ask *Ask, n *node) bool {
+	shunned := a.shunned[max(len(a.shunned)-max(len(s.nodes)/3, 1), 0):]
+	bad := func(n *node) bool {
+		return slices.Contains(ask.Avoid, n.place.Node) || slices.Contains(shunned, n.place.Node)
+	}
+	return bad(n) && slices.ContainsFunc(s.nodes, func(other *node) bool { return !bad(other) })
 }

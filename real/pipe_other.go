@@ -1,0 +1,7 @@
+//go:build !linux
+
+package real
+
+import "os"
+
+func widenPipe(*os.File) {}
