@@ -57,9 +57,11 @@ bench: build
 bench-large:
 	go test ./core/hdfs/namenode -run '^$$' -bench Large -benchtime 1x -timeout 30m $(BENCH)
 
-# Checks the shell's transcript against Hadoop's own shell. INTEROP=-record rewrites it.
+# Checks the shell's transcript, the files that jobs write, and the records of the texts in BOOKS against
+# Hadoop itself. INTEROP=-record rewrites the transcript.
+BOOKS ?= $(abspath $(wildcard ../shared/data/text))
 interop:
-	go test ./cmd -run TestTheShellPrintsWhatHadoopsDoes -timeout 30m -hadoop $(HOWDAH_PEER) $(INTEROP)
+	go test ./cmd -run 'TestTheShellPrintsWhatHadoopsDoes|TestInterop' -timeout 30m -hadoop $(HOWDAH_PEER) -books '$(BOOKS)' $(INTEROP)
 
 generate:
 	for tool in $(GENERATORS); do GOBIN=$(TOOLS) go install $$tool || exit; done

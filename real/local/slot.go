@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"runtime/debug"
 	"slices"
 	"time"
@@ -40,6 +41,7 @@ func (j *job) takeSlot() (*slot, error) {
 	code, err := j.preparer.Catalog.Find(j.Spec)
 	domain, e := j.machine.NewDomain(wire.Program, j.scratch)
 	s := &slot{domain: domain, runner: &task.Runner{Env: e, System: localfs.New(domain), Settings: j.Settings, Code: code}}
+	s.runner.Echo = func(line []byte) { fmt.Fprintf(os.Stderr, "%s\n", line) } // there is nowhere else to find it later
 	s.runner.Report = func(report *wire.TaskReport) {
 		j.domain.Spawn("report", func() {
 			if s.spec != nil && slices.Contains(j.slots, s) {

@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"os"
+	"regexp"
 	"slices"
 	"syscall"
 	"time"
@@ -64,4 +66,28 @@ func (b *bench) killLeader(dir string, role node.Role) (seconds float64, err err
 		return err
 	})
 	return seconds, err
+}
+
+// withCluster gives use the arguments of env that run a command on a new cluster.
+func (b *bench) withCluster(name string, settings []string, use func(howdah []string) error) error {
+	dir := b.path(name)
+	up := []string{"cluster", "up", "--dir", dir}
+	for _, setting := range settings {
+		up = append(up, "--set", setting)
+	}
+	if _, _, err := timed(b.howdah, up...); err != nil {
+		return err
+	}
+	err := use([]string{"HOWDAH_CLUSTER=" + dir, b.howdah})
+	_, _, down := timed(b.howdah, "cluster", "down", "--dir", dir)
+	return errors.Join(err, down, os.RemoveAll(dir))
+}
+
+func (b *bench) withHDFS(settings []string, use func(address string) error) error {
+	output, _, err := timed(b.peer, append([]string{"hdfs-start"}, settings...)...)
+	if err == nil {
+		err = use(regexp.MustCompile(`(?m)^hdfs://\S+`).FindString(output))
+	}
+	_, _, down := timed(b.peer, "hdfs-stop")
+	return errors.Join(err, down)
 }

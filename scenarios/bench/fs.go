@@ -83,41 +83,26 @@ func (b *bench) fileSystem() error {
 	return b.diskRate()
 }
 
-func (b *bench) howdahRates(operations int, settings ...string) (_ rates, err error) {
-	dir := b.path("cluster")
-	up := []string{"cluster", "up", "--dir", dir}
-	for _, setting := range settings {
-		up = append(up, "--set", setting)
-	}
-	if _, _, err := timed(b.howdah, up...); err != nil {
-		return nil, err
-	}
-	defer func() {
-		_, _, down := timed(b.howdah, "cluster", "down", "--dir", dir)
-		err = errors.Join(err, down, os.RemoveAll(dir))
-	}()
-	client := []string{"HOWDAH_CLUSTER=" + dir, b.howdah}
-	output, _, err := timed("env", append(client, "bench", "fs", "--operations", strconv.Itoa(operations), "--mib", strconv.Itoa(b.mib))...)
-	if err != nil {
-		return nil, err
-	}
-	return withListing(parseRates(output), "env", append(client, "dfs", "-ls", "/")...)
+func (b *bench) howdahRates(operations int, settings ...string) (measured rates, err error) {
+	err = b.withCluster("cluster", settings, func(howdah []string) error {
+		output, _, err := timed("env", append(howdah, "bench", "fs", "--operations", strconv.Itoa(operations), "--mib", strconv.Itoa(b.mib))...)
+		if err == nil {
+			measured, err = withListing(parseRates(output), "env", append(howdah, "dfs", "-ls", "/")...)
+		}
+		return err
+	})
+	return measured, err
 }
 
-func (b *bench) hadoopRates(operations int, settings ...string) (_ rates, err error) {
-	output, _, err := timed(b.peer, append([]string{"hdfs-start"}, settings...)...)
-	defer func() {
-		_, _, down := timed(b.peer, "hdfs-stop")
-		err = errors.Join(err, down)
-	}()
-	address := regexp.MustCompile(`(?m)^hdfs://\S+`).FindString(output)
-	if err == nil {
-		output, _, err = timed(b.peer, "fsbench", address, strconv.Itoa(operations), strconv.Itoa(b.mib))
-	}
-	if err != nil {
-		return nil, err
-	}
-	return withListing(parseRates(output), b.peer, "dfs", "-fs", address, "-ls", "/")
+func (b *bench) hadoopRates(operations int, settings ...string) (measured rates, err error) {
+	err = b.withHDFS(settings, func(address string) error {
+		output, _, err := timed(b.peer, "fsbench", address, strconv.Itoa(operations), strconv.Itoa(b.mib))
+		if err == nil {
+			measured, err = withListing(parseRates(output), b.peer, "dfs", "-fs", address, "-ls", "/")
+		}
+		return err
+	})
+	return measured, err
 }
 
 // withListing adds the row of a command's whole process.

@@ -1,138 +1,161 @@
 package main
 
 import (
-	"bufio"
 	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strconv"
 	"strings"
-	"syscall"
-
-	"github.com/zeebo/xxh3"
 
 	"github.com/howdah/howdah/scenarios/workload"
 )
 
-// contender writes a job's output as part files in a directory, and returns its time.
-type contender struct {
-	name string
-	run  func(job, in, out string) (float64, error)
-}
-
-func (b *bench) contenders(job string) []contender {
-	all := []contender{{"Howdah, the whole command, output synced", func(job, in, out string) (float64, error) {
-		_, seconds, err := timed(b.howdah, "example", job, in, out)
-		return seconds, err
-	}}}
-	if b.peer != "" {
-		all = append(all, contender{"Spark, job_seconds (no start-up), not synced", func(job, in, out string) (float64, error) {
-			output, _, err := timed(b.peer, "spark", job, in, out)
-			_, seconds, found := strings.Cut(output, "job_seconds ")
-			if err != nil || !found {
-				return 0, errors.Join(err, errors.New("the peer printed no job_seconds"))
-			}
-			return strconv.ParseFloat(strings.Fields(seconds + " ?")[0], 64)
-		}})
-	}
-	if job == "sort" {
-		all = append(all, contender{"the system's sort, not synced", func(_, in, out string) (float64, error) {
-			if err := os.Mkdir(out, 0o777); err != nil {
-				return 0, err
-			}
-			_, seconds, err := timed("sort", "-S", "4G", "-o", filepath.Join(out, "part-0"), in)
-			return seconds, err
-		}})
-	}
-	return all
-}
-
-func (b *bench) jobs() error {
-	fmt.Printf("\nLocal mode, %d MiB, median of %d\n", b.mib, b.runs)
+// eachJob makes the input of each job that is timed.
+func (b *bench) eachJob(use func(job, in string) error) error {
 	for _, job := range []struct{ name, input string }{{"wordcount", "words"}, {"sort", "records"}} {
 		in := b.path("input")
-		if err := b.makeInput(in, job.input); err != nil {
+		if err := b.makeInput(in, job.input, b.mib); err != nil {
 			return err
 		}
-		if err := b.race(job.name, in); err != nil {
+		if err := use(job.name, in); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (b *bench) makeInput(name, kind string) error {
+func (b *bench) makeInput(name, kind string, mib int) error {
 	file, err := os.Create(name)
 	if err != nil {
 		return err
 	}
 	if b.peer != "" {
-		command := exec.Command(b.peer, "input", kind, strconv.Itoa(b.mib), "1")
+		command := exec.Command(b.peer, "input", kind, strconv.Itoa(mib), "1")
 		command.Stdout, command.Stderr = file, os.Stderr
 		err = command.Run()
 	}
-	for i := 0; b.peer == "" && i < b.mib && err == nil; i++ {
+	for i := 0; b.peer == "" && i < mib && err == nil; i++ {
 		_, err = file.Write(workload.Text(uint64(i), 1<<20, false))
 	}
 	return errors.Join(err, file.Close())
 }
 
-// race takes the contenders in turn, so that a change in the machine's speed meets them all.
-func (b *bench) race(job, in string) error {
-	contenders, out := b.contenders(job), b.path("output")
-	times := make([][]float64, len(contenders))
-	var first uint64
-	for run := range b.runs {
-		for i, c := range contenders {
-			syscall.Sync() // nobody pays for another's writes
-			seconds, err := c.run(job, in, out)
-			if times[i] = append(times[i], seconds); err != nil {
-				return err
-			}
-			digest, err := digestOf(out, job == "sort")
-			if err := errors.Join(err, os.RemoveAll(out)); err != nil {
-				return err
-			}
-			if run == 0 && i == 0 {
-				first = digest
-			} else if digest != first {
-				return fmt.Errorf("the output of %s differs: %s", job, c.name)
-			}
-		}
-	}
-	for i, c := range contenders {
-		if fmt.Printf("  %-10s %-46s %6.2f s", job, c.name, median(times[i])); i > 0 {
-			fmt.Printf("  Howdah is %.1fx as fast; same output", median(times[i])/median(times[0]))
-		}
-		fmt.Println()
-	}
-	return nil
+func seconds(name string, args ...string) (float64, error) {
+	_, seconds, err := timed(name, args...)
+	return seconds, err
 }
 
-// digestOf hashes the lines of a directory's parts, in their order or in any.
-func digestOf(dir string, ordered bool) (digest uint64, err error) {
-	parts, err := filepath.Glob(filepath.Join(dir, "part-*"))
-	if len(parts) == 0 {
-		return 0, errors.Join(err, fmt.Errorf("%s has no parts", dir))
+func (b *bench) spark(job, in, out string) (float64, error) {
+	output, _, err := timed(b.peer, "spark", job, in, out)
+	_, seconds, found := strings.Cut(output, "job_seconds ")
+	if err != nil || !found {
+		return 0, errors.Join(err, errors.New("the peer printed no job_seconds"))
 	}
-	for _, part := range parts {
-		file, err := os.Open(part)
-		if err != nil {
+	return strconv.ParseFloat(strings.Fields(seconds + " ?")[0], 64)
+}
+
+// piped is a shell's pipeline that reads $1 and writes $2. SORT is the system's sort on all cores, with room for all its input.
+func piped(name, pipeline, in string) contender {
+	pipeline = strings.Replace(pipeline, "SORT", fmt.Sprintf("sort --parallel=%d -S 8G", runtime.GOMAXPROCS(0)), 1)
+	return contender{name, func(out string) (float64, error) {
+		if err := os.Mkdir(out, 0o777); err != nil {
 			return 0, err
 		}
-		lines := bufio.NewScanner(file)
-		for lines.Buffer(make([]byte, 1<<20), 1<<20); lines.Scan(); {
-			if ordered {
-				digest = xxh3.HashSeed(lines.Bytes(), digest)
-			} else {
-				digest += xxh3.Hash(lines.Bytes())
+		return seconds("sh", "-c", pipeline, "sh", in, filepath.Join(out, "part-0"))
+	}}
+}
+
+func (b *bench) localJobs() error {
+	fmt.Printf("\nLocal files, %d MiB, median of %d; outputs compared. A ratio is how many times as fast Howdah is\n", b.mib, b.runs)
+	return b.eachJob(func(job, in string) error {
+		all := []contender{{"Howdah, the whole command, output synced", func(out string) (float64, error) { return seconds(b.howdah, "example", job, in, out) }}}
+		if b.peer != "" {
+			all = append(all, contender{"Spark, job_seconds (no start-up), not synced", func(out string) (float64, error) { return b.spark(job, in, out) }})
+		}
+		if job == "sort" {
+			return b.race(job, 1, append(all, piped("the system's sort, not synced", `SORT -o "$2" "$1"`, in)))
+		}
+		if err := b.race(job, 1, all); err != nil {
+			return err
+		}
+		const mapper = `tr -s ' ' '\n'`
+		return b.race("streaming", 1, []contender{
+			{"Howdah, tr and uniq -c, output synced", func(out string) (float64, error) {
+				return seconds(b.howdah, "streaming", "-input", in, "-output", out, "-mapper", mapper, "-reducer", "uniq -c", "-numReduceTasks", strconv.Itoa(runtime.GOMAXPROCS(0)))
+			}},
+			piped("tr | sort | uniq -c, not synced", mapper+` < "$1" | SORT | uniq -c > "$2"`, in),
+		})
+	})
+}
+
+// onCluster times a job whose input is already stored.
+func onCluster(name string, howdah []string, job, in string) (contender, error) {
+	_, err := seconds("env", append(howdah, "dfs", "-put", "-f", in, "/in")...)
+	return contender{name, func(out string) (float64, error) {
+		took, err := seconds("env", append(howdah, "example", job, "/in", "/out")...)
+		_, fetched := seconds("env", append(howdah, "dfs", "-get", "/out", out)...)
+		_, removed := seconds("env", append(howdah, "dfs", "-rm", "-r", "/out")...)
+		return took, errors.Join(err, fetched, removed)
+	}}, err
+}
+
+func (b *bench) onHDFS(address, job, in string) (contender, error) {
+	dfs := func(args ...string) error {
+		_, err := seconds(b.peer, append([]string{"dfs", "-fs", address}, args...)...)
+		return err
+	}
+	return contender{"Spark on HDFS, job_seconds, not synced", func(out string) (float64, error) {
+		took, err := b.spark(job, address+"/in", address+"/out")
+		return took, errors.Join(err, dfs("-get", "/out", out), dfs("-rm", "-r", "/out"))
+	}}, dfs("-put", "-f", in, "/in")
+}
+
+func (b *bench) clusterJobs() error {
+	fmt.Printf("\n3 workers and 3 replicas, %d MiB, median of %d; outputs compared. The ratios are for the first lane, and for the second\n", b.mib, b.runs)
+	return b.withCluster("same-host", nil, func(sameHost []string) error {
+		return b.withCluster("quic-only", []string{"transport.same-host=quic"}, func(quicOnly []string) error {
+			races := func(address string) error {
+				return b.eachJob(func(job, in string) error { return b.clusterRace(job, in, sameHost, quicOnly, address) })
 			}
-		}
-		if err := errors.Join(lines.Err(), file.Close()); err != nil {
-			return 0, err
-		}
+			if b.peer == "" {
+				return errors.Join(b.smallJob(sameHost), races(""))
+			}
+			return errors.Join(b.smallJob(sameHost), b.withHDFS(nil, races))
+		})
+	})
+}
+
+func (b *bench) clusterRace(job, in string, sameHost, quicOnly []string, hdfs string) error {
+	first, err := onCluster("Howdah, same-host lane, whole command, synced", sameHost, job, in)
+	second, failure := onCluster("Howdah, QUIC only", quicOnly, job, in)
+	all := []contender{first, second}
+	if err = errors.Join(err, failure); hdfs != "" && err == nil {
+		var third contender
+		third, err = b.onHDFS(hdfs, job, in)
+		all = append(all, third)
 	}
-	return digest, nil
+	if err != nil {
+		return err
+	}
+	return b.race(job, 2, all)
+}
+
+func (b *bench) smallJob(howdah []string) error {
+	in := b.path("small")
+	if err := b.makeInput(in, "words", 1); err != nil {
+		return err
+	}
+	ours, err := onCluster("1 MiB: Howdah, same-host lane, the whole command", howdah, "wordcount", in)
+	all := []contender{ours}
+	if err != nil {
+		return err
+	} else if b.peer != "" {
+		all = append(all, contender{"1 MiB: Hadoop's local runner, the whole command", func(out string) (float64, error) {
+			return seconds(b.peer, "mapreduce", "wordcount", in, out, "1")
+		}})
+	}
+	return b.race("wordcount", 1, all)
 }

@@ -18,6 +18,7 @@ import (
 // bench is one run's settings.
 type bench struct {
 	howdah, peer, dir string
+	shape             string
 	mib, runs         int
 }
 
@@ -27,7 +28,8 @@ func main() {
 	flag.StringVar(&b.peer, "peer", os.Getenv("HOWDAH_PEER"), "the `script` that runs Spark and Hadoop (default $HOWDAH_PEER); docs/performance.md says what it must do")
 	flag.IntVar(&b.mib, "mib", 1024, "the size of each job's input, and of the large files")
 	flag.IntVar(&b.runs, "runs", 3, "how often each is run; the median counts")
-	only := flag.String("only", "", "run one part: jobs, fs, failover or sim")
+	only := flag.String("only", "", "run one part: jobs, cluster, fs, failover, sim, or large, which runs only if it is named")
+	flag.StringVar(&b.shape, "shape", "", "with -only large, only the inputs whose name has this `text`")
 	flag.Parse()
 	log.SetFlags(0)
 	if err := b.run(*only); err != nil {
@@ -40,7 +42,8 @@ func (b *bench) run(only string) (err error) {
 		return err
 	}
 	defer func() { _ = os.RemoveAll(b.dir) }() // it holds nothing of value
-	names, parts := []string{"jobs", "fs", "failover", "sim"}, []func() error{b.jobs, b.fileSystem, b.failover, b.simulator}
+	names := []string{"jobs", "cluster", "fs", "failover", "sim", "large"}
+	parts := []func() error{b.localJobs, b.clusterJobs, b.fileSystem, b.failover, b.simulator, b.largeJobs}
 	if only != "" && !slices.Contains(names, only) || b.runs < 1 || b.mib < 1 {
 		return fmt.Errorf("-only is one of %v, and -runs and -mib are at least 1", names)
 	}
@@ -51,7 +54,7 @@ func (b *bench) run(only string) (err error) {
 		return err
 	}
 	for i, part := range parts {
-		if only == "" || only == names[i] {
+		if only == "" && names[i] != "large" || only == names[i] {
 			if err := part(); err != nil {
 				return fmt.Errorf("%s: %w", names[i], err)
 			}

@@ -1,8 +1,8 @@
-description: The JobTracker is cut off from its group as the last reduce ends, and its successor has to run that again.
+description: A JobTracker stands still in the middle of a commit, and goes on with it once its successor has the job.
 cluster: {racks: 1, workers-per-rack: 3}
 workload:
-  - wordcount: {size: 8KiB, reducers: 1}
+  - wordcount: {size: 8KiB, reducers: 3}
 faults:
-  - {when: job.part-written, partition: {node: jobtracker-leader, from: masters}, for: 10s}
-  - {when: job.part-written, after: 400ms, crash: workers, for: 1s}
+  - {when: job.part-published, pause: here, for: 3s}
+  - {when: job.part-published, crash: workers, for: 500ms}
 expect: {jobs-failed: 0}

@@ -49,6 +49,7 @@ type Context struct {
 	reading *input.Reader
 	status  string
 	log     []byte
+	echo    func([]byte)
 	begun   bool // the attempt has a directory
 	listed  bool // which others write to
 	files   map[string]*output.File
@@ -102,6 +103,9 @@ func (c *Context) SetStatus(text string) {
 
 // Record adds a line to the attempt's log. Blocks.
 func (c *Context) Record(line []byte) {
+	if c.echo != nil {
+		c.echo(line)
+	}
 	if c.log = append(append(c.log, line[max(len(line)-wire.LogBytes, 0):]...), '\n'); len(c.log) > 4*wire.LogBytes {
 		c.log = append(c.log[:0], c.log[len(c.log)-wire.LogBytes-1:]...)
 	}

@@ -23,6 +23,8 @@ type Runner struct {
 	Code     *Code
 	// Report is called every so often while an attempt makes progress. It may block.
 	Report func(*wire.TaskReport)
+	// Echo, if set, is given each line of an attempt's log as well.
+	Echo func(line []byte)
 
 	sorting shuffle.Buffer
 	reading []byte
@@ -32,6 +34,7 @@ type Runner struct {
 // Run runs an attempt. Blocks.
 func (r *Runner) Run(spec *wire.TaskSpec) *wire.TaskResult {
 	c, result := NewContext(r.Env, r.System, r.Settings, r.Code, spec), &wire.TaskResult{}
+	c.echo = r.Echo
 	reporter := r.Env.Spawn("report", func() { r.keepReporting(c) })
 	defer reporter.Cancel()
 	defer c.abortFiles()
