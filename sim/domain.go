@@ -150,6 +150,8 @@ func (d *domain) Compute(cost time.Duration, work func()) {
 // Yield has nothing to do, since no time passes while a task runs.
 func (d *domain) Yield() {}
 
+func (d *domain) Dense([]byte) {}
+
 func (d *domain) Hit(name string) {
 	if observe := d.world.options.Probe; observe != nil && !d.dead {
 		observe(d.node, name)

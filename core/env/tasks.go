@@ -3,6 +3,7 @@ package env
 import (
 	"math/bits"
 	"time"
+	"unsafe"
 )
 
 // Tasks runs a domain's tasks. Most code waits through Env.Await, Env.Sleep and Env.Parallel, not Park.
@@ -22,6 +23,8 @@ type Tasks interface {
 	Compute(cost time.Duration, work func())
 	// Yield lets in the tasks that real time has made ready. It is cheap enough to call for each record. Blocks.
 	Yield()
+	// Dense hints that new memory is about to be used all over, so that large pages would serve it better.
+	Dense(memory []byte)
 }
 
 // Task is a handle on a task of the same domain.
@@ -34,6 +37,13 @@ type Task interface {
 	Cancel()
 	// Join waits for the task to end. Blocks.
 	Join()
+}
+
+// MakeDense is make for a large slice that is about to be used all over.
+func MakeDense[T any](e *Env, n int) []T {
+	s := make([]T, n)
+	e.Dense(unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(s))), n*int(unsafe.Sizeof(s[0]))))
+	return s
 }
 
 // MiB is for stating rates.

@@ -11,6 +11,9 @@ import (
 	"github.com/howdah/howdah/core/mapreduce/writable"
 )
 
+// longLine is the size from which a record's keys go past the table.
+const longLine = 8 << 20
+
 // Emitter takes what a Map emits. If it cannot store a record, the attempt fails when Map returns.
 type Emitter[K, V any] struct {
 	*Task
@@ -20,7 +23,9 @@ type Emitter[K, V any] struct {
 	sink    task.Sink // nil in a job that is map-only
 	printer printer[K, V]
 	emitted int64
-	err     error
+	// long says that the record may have a key that is too large to copy into the table.
+	long bool
+	err  error
 }
 
 // Emit takes a copy of a key and a value.
@@ -30,12 +35,12 @@ func (e *Emitter[K, V]) Emit(key K, value V) {
 		e.print(key, value)
 		return
 	}
-	t, encoded := e.table, e.key.encode(key)
-	if t == nil || len(encoded) > batchBytes {
-		e.pass(encoded, value)
+	t := e.table
+	if t == nil || e.long {
+		e.pass(e.key.encode(key), value)
 		return
 	}
-	t.keys = append(t.keys, encoded...)
+	t.keys = e.key.add(t.keys, key)
 	t.ends[t.waiting], t.values[t.waiting] = len(t.keys), value
 	if t.waiting++; t.waiting == batch || len(t.keys) > batchBytes {
 		if t.absorb(); t.full() {
@@ -75,11 +80,12 @@ func (j Job[K, V]) mapAll(c *task.Context, records *input.Reader, sink task.Sink
 		Task: t, key: newEncoder(j.Key.Append, j.Key.borrows), value: newEncoder(j.Value.Append, j.Value.borrows), sink: sink, printer: j.printer(),
 	}
 	if j.Combine != nil && j.Value.Plain {
-		out.table = newTable(j.Combine, int64(c.Budget))
+		out.table = newTable(c.Env, j.Combine, int64(c.Budget))
 	}
-	for view := (recordView{records: records}); out.err == nil && c.Err() == nil && records.Next(); {
+	view := &recordView{records: records}
+	for out.err == nil && c.Err() == nil && records.Next() {
 		in := Record{records.Line, records.Offset, &view.Source}
-		if records.Piece != view.piece || records.KeyClass != "" {
+		if out.long = len(in.Line) > longLine; records.Piece != view.piece || records.KeyClass != "" {
 			in.Line, err = view.update()
 		}
 		if err == nil {

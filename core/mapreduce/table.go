@@ -7,6 +7,8 @@ import (
 	"reflect"
 
 	"github.com/zeebo/xxh3"
+
+	"github.com/howdah/howdah/core/env"
 )
 
 const (
@@ -28,6 +30,7 @@ type slot[V any] struct {
 
 // table combines the values of equal keys, by open addressing.
 type table[V any] struct {
+	env       *env.Env
 	combine   func(a, b V) V
 	slots     []slot[V]
 	used      int
@@ -43,8 +46,8 @@ type table[V any] struct {
 	touched uint64
 }
 
-func newTable[V any](combine func(a, b V) V, budget int64) *table[V] {
-	return &table[V]{combine: combine, slots: make([]slot[V], 4*batch), budget: budget, slotBytes: int64(reflect.TypeFor[slot[V]]().Size())}
+func newTable[V any](e *env.Env, combine func(a, b V) V, budget int64) *table[V] {
+	return &table[V]{env: e, keys: []byte{}, combine: combine, slots: make([]slot[V], 4*batch), budget: budget, slotBytes: int64(reflect.TypeFor[slot[V]]().Size())}
 }
 
 func hashOf(low, high uint64) uint64 {
@@ -122,7 +125,8 @@ func (t *table[V]) longKey(s *slot[V]) []byte {
 
 func (t *table[V]) grow() {
 	old := t.slots
-	t.slots = make([]slot[V], 2*len(old))
+	t.slots = env.MakeDense[slot[V]](t.env, 2*len(old))
+	clear(t.slots) // a new page that is read first would fault twice
 	shift, mask := t.shift(), uint64(len(t.slots)-1)
 	for _, s := range old {
 		if s.high != 0 {

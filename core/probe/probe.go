@@ -91,6 +91,7 @@ const (
 	Fetching          = "job.fetching"
 	FetchedToDisk     = "job.fetched-to-disk"
 	FetchFailed       = "job.fetch-failed"
+	OutputShared      = "job.output-shared"
 	FetchDamaged      = "job.fetch-damaged"
 	AttemptTimedOut   = "job.attempt-timed-out"
 	TrackerShunned    = "job.tracker-shunned"
@@ -102,6 +103,7 @@ const (
 	OutputFinished    = "job.output-finished"
 	RarePokeLost      = "rare.poke-lost"
 	RareFreshProcess  = "rare.fresh-process"
+	RareFetchOwn      = "rare.fetch-own"
 )
 
 // All returns every probe's name.
@@ -116,8 +118,8 @@ func All() []string {
 		LocalRead, LeasePreempted, RecoveryWaits, AppendUndone, BlockCut, TreeReaped, ReportSplit, SegmentSynced,
 		SegmentCompacted, DiskRejoined, BlockMoved, Decommissioned, TrashEmptied, RareFullReport, RareFarthestFirst, RareAwaitAcks,
 		JobTrackerElected, TrackerExpired, TrackerRestarted, ContainerStarted, ContainerAdopted, ContainerKilled,
-		AttemptFailed, MapSpilled, MapDone, MapOutputLost, Fetching, FetchedToDisk, FetchFailed, FetchDamaged, AttemptTimedOut,
+		AttemptFailed, MapSpilled, MapDone, MapOutputLost, Fetching, FetchedToDisk, FetchFailed, OutputShared, FetchDamaged, AttemptTimedOut,
 		TrackerShunned, Localized, CommandStarted, MergedTwice, PartWritten,
-		PartPublished, OutputFinished, RarePokeLost, RareFreshProcess,
+		PartPublished, OutputFinished, RarePokeLost, RareFreshProcess, RareFetchOwn,
 	}
 }

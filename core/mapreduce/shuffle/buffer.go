@@ -41,9 +41,9 @@ func (b *Buffer) Reset() { b.arena, b.count = b.arena[:0], 0 }
 func (b *Buffer) Size() int { return cap(b.arena) }
 
 // Add takes a copy of a record, unless that would take the buffer past a budget.
-func (b *Buffer) Add(key, value []byte, partition int, budget int) bool {
+func (b *Buffer) Add(e *env.Env, key, value []byte, partition, budget int) bool {
 	// Each record has an entry, and room for another while they are sorted.
-	if need := len(b.arena) + headerBytes + len(key) + len(value) + 2*entryBytes*(b.count+1); need > min(cap(b.arena), budget) && !b.grow(need, budget) {
+	if need := len(b.arena) + headerBytes + len(key) + len(value) + 2*entryBytes*(b.count+1); need > min(cap(b.arena), budget) && !b.grow(e, need, budget) {
 		return false
 	}
 	b.count++
@@ -52,7 +52,7 @@ func (b *Buffer) Add(key, value []byte, partition int, budget int) bool {
 	return true
 }
 
-func (b *Buffer) grow(need, budget int) bool {
+func (b *Buffer) grow(e *env.Env, need, budget int) bool {
 	if need > budget {
 		return false
 	}
@@ -60,7 +60,7 @@ func (b *Buffer) grow(need, budget int) bool {
 	for size/8 >= max(need, 4<<10) {
 		size /= 8
 	}
-	slab := make([]entry, (size+entryBytes-1)/entryBytes)
+	slab := env.MakeDense[entry](e, (size+entryBytes-1)/entryBytes)
 	copy(slab[len(slab)-b.count:], b.entries())
 	arena := unsafe.Slice((*byte)(unsafe.Pointer(&slab[0])), len(slab)*entryBytes) // neither view holds a pointer
 	b.slab, b.arena = slab, append(arena[:0], b.arena...)

@@ -9,10 +9,11 @@ import (
 	"github.com/howdah/howdah/core/mapreduce/meter"
 )
 
-// run is a run to be merged: in memory, or in a file on the task's disk.
+// run is a run to be merged: in memory, in a file on the task's disk, or in one that another node has shared.
 type run struct {
 	span
 	file   string
+	shared env.File
 	memory []byte
 	// attempt is the map that wrote it. It is empty for the result of a merge.
 	attempt string
@@ -37,7 +38,7 @@ type cursor struct {
 }
 
 func (c *cursor) open() error {
-	if c.memory == nil {
+	if c.source = c.shared; c.memory == nil && c.shared == nil {
 		source, err := c.meter.Disk.Open(c.file)
 		if err != nil {
 			return c.blame(err)
@@ -119,7 +120,7 @@ func (c *cursor) nextBlock() error {
 }
 
 func (c *cursor) close() {
-	if c.source != nil {
+	if c.source != nil && c.shared == nil {
 		_ = c.source.Close() // it was only read
 	}
 }

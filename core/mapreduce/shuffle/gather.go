@@ -13,8 +13,12 @@ import (
 	"github.com/howdah/howdah/core/rpc"
 )
 
-// hostsAtOnce is how many TaskTrackers a reduce fetches from in parallel.
-const hostsAtOnce = 5
+const (
+	// hostsAtOnce is how many TaskTrackers a reduce fetches from in parallel.
+	hostsAtOnce = 5
+	// maxShared bounds the files of other nodes on its host that it keeps open.
+	maxShared = 500
+)
 
 // GatherOptions configure Gather.
 type GatherOptions struct {
@@ -26,7 +30,7 @@ type GatherOptions struct {
 	Budget, Room int64
 }
 
-// gatherer collects a reduce's runs. Those on its own node are read where they lie. The others are
+// gatherer collects a reduce's runs. Those on its own host are read where they lie. The others are
 // held in memory while the budget lasts, and then in a scratch file.
 type gatherer struct {
 	GatherOptions
@@ -36,6 +40,7 @@ type gatherer struct {
 	held    int64
 	scratch env.File
 	used    int64 // of the scratch file
+	shared  []env.File
 	lost    *LostError
 }
 
@@ -50,7 +55,12 @@ func Gather(m *meter.Meter, options GatherOptions, reduce func(*Merger) error) (
 	if g.scratch, err = m.Disk.Create(g.scratchFile()); err != nil {
 		return 0, err
 	}
-	defer func() { err = errors.Join(err, g.scratch.Close(), m.Disk.Remove(g.scratchFile())) }()
+	defer func() {
+		for _, file := range g.shared {
+			_ = file.Close() // it was only read
+		}
+		err = errors.Join(err, g.scratch.Close(), m.Disk.Remove(g.scratchFile()))
+	}()
 	m.Total = 3 * int64(len(g.Task.Outputs)) // as in Hadoop, fetching counts for a third
 	if err := g.collect(); err != nil {
 		return 0, err
@@ -81,7 +91,7 @@ func (g *gatherer) collect() error {
 	hosts := env.SortedKeys(byHost)
 	g.Rand.Shuffle(len(hosts), func(i, j int) { hosts[i], hosts[j] = hosts[j], hosts[i] })
 	if err := g.Parallel("fetch", len(hosts), hostsAtOnce, func(i int) error {
-		if hosts[i] != g.Task.Node.GetName() {
+		if hosts[i] != g.Task.Node.GetName() || g.Probe.Rare(probe.RareFetchOwn) {
 			return g.fetchHost(byHost[hosts[i]])
 		}
 		for _, output := range byHost[hosts[i]] {
@@ -148,14 +158,19 @@ func (g *gatherer) fetchHost(outputs []*wire.MapOutput) error {
 
 // fetch gets outputs over one stream, and returns those that it did not reach.
 func (g *gatherer) fetch(outputs []*wire.MapOutput) ([]*wire.MapOutput, error) {
-	stream, err := wire.Fetch.Open(g.Env, outputs[0].Node.Peer(), &wire.FetchRequest{Job: g.Task.Job, Partition: g.Task.Partition, Outputs: outputs})
+	stream, err := wire.Fetch.Open(g.Env, outputs[0].Node.Peer(), &wire.FetchRequest{Job: g.Task.Job, Partition: g.Task.Partition, Outputs: outputs, Share: len(g.Task.Outputs) <= maxShared})
 	if err != nil {
 		return outputs, err
 	}
 	defer stream.Close()
 	for ; len(outputs) > 0; outputs = outputs[1:] {
 		var head wire.FetchHead
-		if _, err := rpc.Recv(stream, &head, g.Settings.DataTimeout); err != nil {
+		frame, err := rpc.RecvFrame(stream, &head, g.Settings.DataTimeout)
+		if frame.File != nil {
+			g.Probe.Hit(probe.OutputShared)
+			g.shared = append(g.shared, frame.File)
+		}
+		if err != nil {
 			return outputs, err
 		}
 		g.Probe.Hit(probe.Fetching)
@@ -164,7 +179,9 @@ func (g *gatherer) fetch(outputs []*wire.MapOutput) ([]*wire.MapOutput, error) {
 		}
 		runs := make([]run, len(head.Runs))
 		for i, length := range head.Runs {
-			if runs[i], err = g.receive(stream, length); err != nil {
+			if frame.File != nil {
+				runs[i] = run{span: span{head.Offsets[i], length}, shared: frame.File}
+			} else if runs[i], err = g.receive(stream, length); err != nil {
 				return outputs, err
 			}
 			runs[i].attempt, runs[i].largest = outputs[0].Attempt, outputs[0].Largest

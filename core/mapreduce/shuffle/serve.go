@@ -19,7 +19,7 @@ func Serve(e *env.Env, server *rpc.Server, dir string) {
 			if attempt, ok := wire.ParseAttempt(output.Attempt); !ok || attempt.Job != r.Job || r.Job != stream.Caller().Name {
 				return status.Denied.Errorf("%s may not fetch %q", stream.Caller(), output.Attempt)
 			}
-			if err := send(e, stream, path.Join(dir, r.Job, outputFile(output.Attempt)), output, r.Partition); err != nil {
+			if err := send(e, stream, path.Join(dir, r.Job, outputFile(output.Attempt)), output, r); err != nil {
 				return err
 			}
 		}
@@ -27,19 +27,22 @@ func Serve(e *env.Env, server *rpc.Server, dir string) {
 	})
 }
 
-func send(e *env.Env, stream env.Stream, name string, output *wire.MapOutput, partition int32) error {
+func send(e *env.Env, stream env.Stream, name string, output *wire.MapOutput, r *wire.FetchRequest) error {
 	var spans []span
 	head := &wire.FetchHead{}
 	file, err := e.Disk.Open(name)
 	if err == nil {
 		defer file.Close()
-		spans, err = readIndex(file, output, partition)
+		spans, err = readIndex(file, output, r.Partition)
 	}
 	if err != nil {
 		head.Failure = err.Error()
 	}
 	for _, s := range spans {
-		head.Runs = append(head.Runs, s.length)
+		head.Runs, head.Offsets = append(head.Runs, s.length), append(head.Offsets, s.offset)
+	}
+	if len(spans) > 0 && r.Share && stream.Local() {
+		return rpc.SendFile(stream, "map-output", head, env.Forever, file)
 	}
 	if err := rpc.Send(stream, "map-output", head, env.Forever); err != nil {
 		return err

@@ -69,7 +69,7 @@ func (s *Sorter) Add(key, value []byte) error {
 	if len(key)+len(value) > s.Budget/4 {
 		return s.spillAlone(key, value, partition)
 	}
-	for !s.Buffer.Add(key, value, partition, s.Budget) {
+	for !s.Buffer.Add(s.meter.Env, key, value, partition, s.Budget) {
 		s.meter.Probe.Hit(probe.MapSpilled)
 		if err := s.spill(); err != nil {
 			return err

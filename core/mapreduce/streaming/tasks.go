@@ -160,7 +160,7 @@ func (j *job) combining(c *task.Context, sink task.Sink) (_ task.Sink, finish fu
 		return j.pipe(c, j.combiner, j.feeding(next), combined)
 	}
 	return func(key, value []byte) error {
-		for !j.waiting.Add(key, value, 0, c.Budget) {
+		for !j.waiting.Add(c.Env, key, value, 0, c.Budget) {
 			if held == 0 {
 				return sink(key, value)
 			} else if err := finish(); err != nil {

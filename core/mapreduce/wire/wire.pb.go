@@ -1884,10 +1884,12 @@ func (x *TrackerReport) GetLive() []string {
 }
 
 type FetchRequest struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Job           string                 `protobuf:"bytes,1,opt,name=job,proto3" json:"job,omitempty"`
-	Partition     int32                  `protobuf:"varint,2,opt,name=partition,proto3" json:"partition,omitempty"`
-	Outputs       []*MapOutput           `protobuf:"bytes,3,rep,name=outputs,proto3" json:"outputs,omitempty"`
+	state     protoimpl.MessageState `protogen:"open.v1"`
+	Job       string                 `protobuf:"bytes,1,opt,name=job,proto3" json:"job,omitempty"`
+	Partition int32                  `protobuf:"varint,2,opt,name=partition,proto3" json:"partition,omitempty"`
+	Outputs   []*MapOutput           `protobuf:"bytes,3,rep,name=outputs,proto3" json:"outputs,omitempty"`
+	// On one host, the caller can take the files themselves.
+	Share         bool `protobuf:"varint,4,opt,name=share,proto3" json:"share,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1943,11 +1945,20 @@ func (x *FetchRequest) GetOutputs() []*MapOutput {
 	return nil
 }
 
-// FetchHead answers for one map output. The bytes of its runs follow.
+func (x *FetchRequest) GetShare() bool {
+	if x != nil {
+		return x.Share
+	}
+	return false
+}
+
+// FetchHead answers for one map output. The bytes of its runs follow, unless it comes with their file.
 type FetchHead struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Runs          []int64                `protobuf:"varint,1,rep,packed,name=runs,proto3" json:"runs,omitempty"`
-	Failure       string                 `protobuf:"bytes,2,opt,name=failure,proto3" json:"failure,omitempty"`
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Runs    []int64                `protobuf:"varint,1,rep,packed,name=runs,proto3" json:"runs,omitempty"`
+	Failure string                 `protobuf:"bytes,2,opt,name=failure,proto3" json:"failure,omitempty"`
+	// Where the runs are in that file.
+	Offsets       []int64 `protobuf:"varint,3,rep,packed,name=offsets,proto3" json:"offsets,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1994,6 +2005,13 @@ func (x *FetchHead) GetFailure() string {
 		return x.Failure
 	}
 	return ""
+}
+
+func (x *FetchHead) GetOffsets() []int64 {
+	if x != nil {
+		return x.Offsets
+	}
+	return nil
 }
 
 var File_mapreduce_wire_wire_proto protoreflect.FileDescriptor
@@ -2163,14 +2181,16 @@ const file_mapreduce_wire_wire_proto_rawDesc = "" +
 	"\x04fail\x18\x02 \x01(\bR\x04fail\";\n" +
 	"\rTrackerReport\x12\x16\n" +
 	"\x06leader\x18\x01 \x01(\tR\x06leader\x12\x12\n" +
-	"\x04live\x18\x02 \x03(\tR\x04live\"p\n" +
+	"\x04live\x18\x02 \x03(\tR\x04live\"\x86\x01\n" +
 	"\fFetchRequest\x12\x10\n" +
 	"\x03job\x18\x01 \x01(\tR\x03job\x12\x1c\n" +
 	"\tpartition\x18\x02 \x01(\x05R\tpartition\x120\n" +
-	"\aoutputs\x18\x03 \x03(\v2\x16.howdah.wire.MapOutputR\aoutputs\"9\n" +
+	"\aoutputs\x18\x03 \x03(\v2\x16.howdah.wire.MapOutputR\aoutputs\x12\x14\n" +
+	"\x05share\x18\x04 \x01(\bR\x05share\"S\n" +
 	"\tFetchHead\x12\x12\n" +
 	"\x04runs\x18\x01 \x03(\x03R\x04runs\x12\x18\n" +
-	"\afailure\x18\x02 \x01(\tR\afailure*e\n" +
+	"\afailure\x18\x02 \x01(\tR\afailure\x12\x18\n" +
+	"\aoffsets\x18\x03 \x03(\x03R\aoffsets*e\n" +
 	"\x05State\x12\v\n" +
 	"\aRUNNING\x10\x00\x12\x0e\n" +
 	"\n" +
