@@ -40,6 +40,7 @@ func (k disk) open(name string, flags int) (env.File, error) {
 	}); err != nil {
 		return nil, err
 	}
+	f.trail = k.domain.Trail(f.os)
 	return f, nil
 }
 
@@ -106,15 +107,18 @@ type file struct {
 	domain    *Domain
 	os        *os.File
 	writeback Writeback
+	trail     *Trail
 }
 
 func (f *file) ReadAt(b []byte, offset int64) (n int, err error) {
 	f.domain.Outside(func() { n, err = f.os.ReadAt(b, offset) })
+	f.trail.Pass(offset, n)
 	return n, err
 }
 
 func (f *file) WriteAt(b []byte, offset int64) (n int, err error) {
 	f.domain.Outside(func() { n, err = f.os.WriteAt(b, offset) })
+	f.trail.Pass(offset, n)
 	return n, err
 }
 
@@ -153,7 +157,10 @@ func (f *file) Sync() (err error) {
 	return err
 }
 
-func (f *file) Close() error { return f.os.Close() }
+func (f *file) Close() error {
+	f.trail.Drop()
+	return f.os.Close()
+}
 
 // Export implements transport.Domain.
 func (d *Domain) Export(shared env.File) (*os.File, error) {

@@ -40,6 +40,8 @@ type Domain struct {
 	idle   chan *task // to a goroutine that has nothing to do
 	idlers atomic.Int32
 	closed <-chan struct{}
+
+	uncached bool
 }
 
 // task implements env.Task. The domain's lock guards its fields.

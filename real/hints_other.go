@@ -2,9 +2,16 @@
 
 package real
 
-import "os"
+import (
+	"math"
+	"os"
+)
 
 func widenPipe(*os.File) {}
 
 // Dense implements env.Tasks.
 func (*Domain) Dense([]byte) {}
+
+func hostMemory() int64 { return math.MaxInt64 }
+
+func dropPages(*os.File, int64, int64) {}

@@ -125,7 +125,7 @@ func (s *Settings) Keys() []Key {
 		{"mapreduce.map.maxattempts", "4", count{&s.MapAttempts, 1, 100}, "Failures of one map task that fail its job"},
 		{"mapreduce.reduce.maxattempts", "4", count{&s.ReduceAttempts, 1, 100}, "Failures of one reduce task that fail its job"},
 		{"mapreduce.task.io.sort.mb", "100MiB", size{&s.SortBuffer, mib, kib, 2 * gib}, "Records that a task holds before it spills them to disk; at most a third of its memory"},
-		{"mapreduce.task.io.sort.factor", "100", count{&s.MergeFactor, 2, 1000}, "Sorted runs merged at a time"},
+		{"mapreduce.task.io.sort.factor", "256", count{&s.MergeFactor, 2, 1000}, "Sorted runs merged at a time"},
 		{"mapreduce.input.fileinputformat.split.maxsize", "1TiB", size{&s.MaxSplit, 1, 1, math.MaxInt64}, "The largest split, if it is to be smaller than a block"},
 		{"mapreduce.input.fileinputformat.split.minsize", "1", size{&s.MinSplit, 1, 0, math.MaxInt64}, "The smallest split, if it is to be larger than a block"},
 		{"mapreduce.input.fileinputformat.input.dir.recursive", "false", boolean{&s.Recursive}, "Whether a job reads the directories inside its input"},

@@ -40,6 +40,7 @@ func (j *job) takeSlot() (*slot, error) {
 	}
 	code, err := j.preparer.Catalog.Find(j.Spec)
 	domain, e := j.machine.NewDomain(wire.Program, j.scratch)
+	domain.Expect(3 * j.Bytes) // the input, what the maps put out, and the output
 	s := &slot{domain: domain, runner: &task.Runner{Env: e, System: localfs.New(domain), Settings: j.Settings, Code: code}}
 	s.runner.Echo = func(line []byte) { fmt.Fprintf(os.Stderr, "%s\n", line) } // there is nowhere else to find it later
 	s.runner.Report = func(report *wire.TaskReport) {

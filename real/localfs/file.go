@@ -17,6 +17,8 @@ type reader struct {
 	system *FS
 	file   *os.File
 	info   fs.Info
+	offset int64
+	trail  *real.Trail
 	slow   io.Reader // for a pipe or a device, which may keep a canceled task waiting
 }
 
@@ -41,6 +43,7 @@ func (l *FS) Open(name string) (fs.Reader, error) {
 	}); err != nil {
 		return nil, err
 	}
+	r.trail = l.domain.Trail(r.file)
 	return r, nil
 }
 
@@ -52,6 +55,8 @@ func (r *reader) Read(b []byte) (n int, err error) {
 		return r.slow.Read(b)
 	}
 	r.system.domain.Outside(func() { n, err = r.file.Read(b) })
+	r.trail.Pass(r.offset, n)
+	r.offset += int64(n)
 	return n, err
 }
 
@@ -60,10 +65,18 @@ func (r *reader) ReadAt(b []byte, offset int64) (n int, err error) {
 	return n, err
 }
 
-func (r *reader) Seek(offset int64, whence int) (int64, error) { return r.file.Seek(offset, whence) }
-func (r *reader) Close() error                                 { return r.file.Close() }
-func (r *reader) Info() fs.Info                                { return r.info }
-func (r *reader) Expect(int64)                                 {}
+func (r *reader) Seek(offset int64, whence int) (_ int64, err error) {
+	r.offset, err = r.file.Seek(offset, whence)
+	return r.offset, err
+}
+
+func (r *reader) Close() error {
+	r.trail.Drop()
+	return r.file.Close()
+}
+
+func (r *reader) Info() fs.Info { return r.info }
+func (r *reader) Expect(int64)  {}
 
 type writer struct {
 	system    *FS
@@ -74,6 +87,8 @@ type writer struct {
 	special   bool // a pipe or a device, which is neither synced nor removed
 	appends   bool
 	writeback real.Writeback
+	written   int64
+	trail     *real.Trail
 	closed    bool
 }
 
@@ -99,6 +114,7 @@ func (l *FS) Create(name string, options fs.CreateOptions) (fs.Writer, error) {
 	}); err != nil {
 		return nil, err
 	}
+	w.trail = l.domain.Trail(w.file)
 	return w, nil
 }
 
@@ -127,6 +143,8 @@ func (w *writer) Write(b []byte) (n int, err error) {
 		}
 		return err
 	})
+	w.trail.Pass(w.written, n)
+	w.written += int64(n)
 	return n, err
 }
 
@@ -135,7 +153,9 @@ func (w *writer) Close() error {
 		if w.special {
 			return w.file.Close()
 		}
-		if err := errors.Join(w.file.Sync(), w.file.Close()); err != nil {
+		err := w.file.Sync()
+		w.trail.Drop()
+		if err := errors.Join(err, w.file.Close()); err != nil {
 			return err
 		}
 		if w.target != "" {

@@ -46,6 +46,8 @@ type Preparer struct {
 type Prepared struct {
 	*wire.Submission
 	Settings *config.Settings
+	// Bytes is the size of its input.
+	Bytes int64
 }
 
 // Prepare checks a request, cuts its input, claims its output, and puts its files there. Blocks.
@@ -64,18 +66,17 @@ func (p Preparer) Prepare(r mapreduce.Request) (job Prepared, err error) {
 	} else if code.Reduce == nil && r.Reducers > 0 {
 		return job, status.Invalid.Errorf("%s has only maps, and so no reducers", r.Job)
 	}
-	spec.Commands, job = code.Commands, Prepared{&wire.Submission{Spec: spec}, settings}
+	spec.Commands, job = code.Commands, Prepared{Submission: &wire.Submission{Spec: spec}, Settings: settings}
 	own := task.NewContext(p.Env, p.System, settings, code, &wire.TaskSpec{Spec: spec})
 	own.Rate = sampleRate
 	if job.Splits, err = p.split(own, code, r); err != nil {
 		return job, err
 	}
-	var total int64
 	for _, split := range job.Splits {
-		total += split.Bytes()
+		job.Bytes += split.Bytes()
 	}
 	if spec.Maps = int32(len(job.Splits)); code.Reduce != nil {
-		spec.Reducers = int32(cmp.Or(int64(r.Reducers), min(max((total+bytesPerReducer/2)/bytesPerReducer, 1), wire.MaxReducers)))
+		spec.Reducers = int32(cmp.Or(int64(r.Reducers), min(max((job.Bytes+bytesPerReducer/2)/bytesPerReducer, 1), wire.MaxReducers)))
 	}
 	committer := commit.For(p.System, spec)
 	if err := committer.Setup(); err != nil {

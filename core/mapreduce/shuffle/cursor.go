@@ -31,6 +31,9 @@ type cursor struct {
 	buffer []byte
 	header [blockHeader]byte // of the next block, read with the one before
 	rest   []byte            // the block's records after the present one
+	// The start of those is in the cache, until fewer than warmUntil bytes are left.
+	warmUntil int
+	touched   byte
 
 	record, key, value []byte
 	prefix             uint64
@@ -90,12 +93,26 @@ func (c *cursor) advance() error {
 			return c.blame(err)
 		}
 	}
+	if len(c.rest) < c.warmUntil {
+		c.warm()
+	}
 	var size int
 	c.key, c.value, size = splitRecord(c.rest)
 	if c.record, c.rest, c.prefix = c.rest[:size], c.rest[size:], prefixOf(c.key); c.blind {
 		c.prefix = prefixBytes + 1
 	}
 	return nil
+}
+
+// warm loads the next records together, so that their cache misses overlap. A processor foresees
+// the reads of a few runs, but not of a hundred.
+func (c *cursor) warm() {
+	const line, ahead, margin = 64, 2048, 256
+	var touched byte
+	for i := 0; i < min(ahead, len(c.rest)); i += line {
+		touched += c.rest[i]
+	}
+	c.touched, c.warmUntil = touched, len(c.rest)-ahead+margin
 }
 
 func (c *cursor) nextBlock() error {
@@ -115,6 +132,7 @@ func (c *cursor) nextBlock() error {
 		return errDamaged
 	}
 	copy(c.header[:], b[size:])
+	c.warmUntil = len(c.rest) + 1
 	c.meter.Done += size
 	return c.meter.Work(size)
 }

@@ -1,6 +1,8 @@
 package shuffle
 
 import (
+	"math/bits"
+
 	"github.com/howdah/howdah/core/mapreduce/meter"
 )
 
@@ -13,12 +15,18 @@ type Merger struct {
 
 	compare func(a, b []byte) int
 	cursors []cursor
-	losers  []int32 // of the match at each inner node; the winner is at 0
+	losers  []player // of the match at each inner node; the winner is at 0
 	err     error
 }
 
+// player is a cursor, with all that most matches need of it.
+type player struct {
+	prefix uint64
+	cursor int
+}
+
 func newMerger(meter *meter.Meter, order Order, runs []run) (*Merger, error) {
-	m := &Merger{compare: order.Comparison(), cursors: make([]cursor, len(runs)), losers: make([]int32, len(runs))}
+	m := &Merger{compare: order.Comparison(), cursors: make([]cursor, len(runs)), losers: make([]player, len(runs))}
 	for i, r := range runs {
 		m.cursors[i] = cursor{run: r, meter: meter, blind: order.Compare != nil}
 		if err := m.cursors[i].open(); err != nil {
@@ -33,27 +41,37 @@ func newMerger(meter *meter.Meter, order Order, runs []run) (*Merger, error) {
 }
 
 // play fills in the subtree at a node, and returns its winner.
-func (m *Merger) play(node int) int32 {
-	if node >= len(m.cursors) {
-		return int32(node - len(m.cursors))
+func (m *Merger) play(node int) player {
+	if i := node - len(m.cursors); i >= 0 {
+		return player{m.cursors[i].prefix, i}
 	}
 	winner, loser := m.play(2*node), m.play(2*node+1)
-	if m.before(&m.cursors[loser], &m.cursors[winner]) {
+	if loser.prefix < winner.prefix || loser.prefix == winner.prefix && m.breaksTie(loser, winner) {
 		winner, loser = loser, winner
 	}
 	m.losers[node] = loser
 	return winner
 }
 
-func (m *Merger) before(c, other *cursor) bool {
-	if c.prefix != other.prefix {
-		return c.prefix < other.prefix
-	}
-	return m.beforeByKey(c, other)
+// breaksTie reports whether a player comes before another that has the same prefix.
+func (m *Merger) breaksTie(p, other player) bool {
+	c := &m.cursors[p.cursor]
+	return !c.done && goesOn(p.prefix) && m.compare(c.key, m.cursors[other.cursor].key) < 0
 }
 
-func (m *Merger) beforeByKey(c, other *cursor) bool {
-	return !c.done && goesOn(c.prefix) && m.compare(c.key, other.key) < 0
+// replay takes a player from its leaf to the top. Who wins is a toss-up, so it is decided without a branch.
+func (m *Merger) replay(p player) player {
+	losers := m.losers
+	for node := uint(p.cursor+len(losers)) / 2; node > 0; node /= 2 {
+		rival := losers[node]
+		_, loses := bits.Sub64(rival.prefix, p.prefix, 0)
+		if rival.prefix == p.prefix && m.breaksTie(rival, p) {
+			loses = 1
+		}
+		prefixes, cursors := (p.prefix^rival.prefix)&-loses, (p.cursor^rival.cursor)&-int(loses)
+		losers[node], p = player{rival.prefix ^ prefixes, rival.cursor ^ cursors}, player{p.prefix ^ prefixes, p.cursor ^ cursors}
+	}
+	return p
 }
 
 // Next moves to the next record, if there is one. Blocks.
@@ -62,18 +80,14 @@ func (m *Merger) Next() bool {
 		return false
 	}
 	winner := m.losers[0]
-	c := &m.cursors[winner]
-	if last := c.prefix; m.Records > 0 {
+	c := &m.cursors[winner.cursor]
+	if m.Records > 0 {
 		if m.err = c.advance(); m.err != nil {
 			return false
 		}
-		if c.prefix != last || goesOn(last) { // or the key is the same, and wins again
-			for node := (int(winner) + len(m.cursors)) / 2; node > 0; node /= 2 {
-				if rival := m.losers[node]; m.before(&m.cursors[rival], c) {
-					m.losers[node], winner, c = winner, rival, &m.cursors[rival]
-				}
-			}
-			m.losers[0] = winner
+		if c.prefix != winner.prefix || goesOn(c.prefix) { // or the key is the same, and wins again
+			m.losers[0] = m.replay(player{c.prefix, winner.cursor})
+			c = &m.cursors[m.losers[0].cursor]
 		}
 	}
 	if c.done {
@@ -100,7 +114,7 @@ func mergeTo(meter *meter.Meter, order Order, runs []run, w *runWriter) (span, e
 	}
 	defer m.close()
 	for m.Next() && w.err == nil {
-		w.add(m.cursors[m.losers[0]].record)
+		w.add(m.cursors[m.losers[0].cursor].record)
 	}
 	if m.err != nil {
 		return span{}, m.err

@@ -127,7 +127,7 @@ func (s *Sorter) write(entries []entry) {
 		// Sorted records lie all over the arena. These loads do not wait for each other, so their cache misses overlap.
 		var touched byte
 		for _, e := range group {
-			touched += arena[e.position] + arena[min(int(e.position)+64, len(arena)-1)]
+			touched += arena[e.position] + arena[min(int(e.position)+56, len(arena)-1)] + arena[min(int(e.position)+112, len(arena)-1)]
 		}
 		s.touched = touched
 		for _, e := range group {
