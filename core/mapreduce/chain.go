@@ -10,9 +10,13 @@ import (
 	"github.com/howdah/howdah/core/status"
 )
 
+// ErrMayBeRunning is part of the error of a run that lost touch with its job.
+var ErrMayBeRunning = errors.New("may still be running")
+
 // Chain runs jobs one after another, and makes the last one's output the given directory. Steps
 // calls run for each, with no Output. A request that has neither Inputs nor Rows reads what the job
-// before it wrote, which is then removed. If anything fails, nothing is left. Blocks.
+// before it wrote, which is then removed. If anything fails, nothing is left, except under a job
+// that may still be running: the error then names the directory. Blocks.
 func Chain(r Runner, output string, steps func(run func(Request) (Status, error)) error) (err error) {
 	system, e := r.FileSystem(), r.Environment()
 	if _, err := system.Stat(output); err == nil {
@@ -22,7 +26,9 @@ func Chain(r Runner, output string, steps func(run func(Request) (Status, error)
 	}
 	scratch := path.Join(path.Dir(path.Clean(output)), "_chain-"+hex.EncodeToString(e.Secret(8)))
 	defer e.Shielded("tidy", func() {
-		if failure := system.RemoveAll(scratch); !errors.Is(failure, status.NotFound) {
+		if errors.Is(err, ErrMayBeRunning) {
+			err = fmt.Errorf("%w; remove %s once it is over", err, scratch)
+		} else if failure := system.RemoveAll(scratch); !errors.Is(failure, status.NotFound) {
 			err = errors.Join(err, failure)
 		}
 	})

@@ -79,7 +79,7 @@ func (c *Cluster) Run(r mapreduce.Request) (mapreduce.Status, error) {
 	}
 	switch job = f.Job; {
 	case err != nil:
-		err = fmt.Errorf("%s may still be running: %w", job.Id, err)
+		err = fmt.Errorf("%s %w: %w", job.Id, mapreduce.ErrMayBeRunning, err)
 	case job.State != wire.State_SUCCEEDED:
 		err = fmt.Errorf("%s %s: %s", job.Id, strings.ToLower(job.State.String()), job.Diagnostic)
 	}
@@ -132,7 +132,7 @@ func (c *Cluster) submit(r mapreduce.Request) (job *wire.JobStatus, err error) {
 		}
 		job, err = wire.Submit.Call(c.jobTracker, prepared.Submission)
 		if errors.Is(err, status.Unavailable) || errors.Is(err, status.SessionExpired) {
-			err = fmt.Errorf("the job may have been submitted: %w", err)
+			err = fmt.Errorf("the job may have been submitted, and %w: %w", mapreduce.ErrMayBeRunning, err)
 		} else if err != nil {
 			err = errors.Join(err, commit.For(c.HDFS, spec).Abort())
 		}

@@ -145,6 +145,7 @@ func (m *master) win(i int, node *yarn.Node, result *wire.TaskResult) {
 	m.log.Debug(wire.LogAttemptWon, "attempt", t.attempt, "tasktracker", node.Name)
 	if t.output = result.Output; i < m.maps {
 		m.probe.Hit(probe.MapDone)
+		m.unlogged++
 		near := m.submission.Splits[i].Near
 		within := func(links int) bool {
 			return slices.ContainsFunc(near, func(n *yarn.Node) bool { return topology.Distance(n.Place(), node.Place()) <= links })

@@ -86,7 +86,7 @@ func (d *driver) runTasks(m *master, graceEnd env.Instant) error {
 
 // record commits what the master has decided. Only then may the nodes forget the outcomes.
 func (d *driver) record(m *master) (err error) {
-	progress, ended := m.progress, m.ended
+	progress, ended, wins := m.progress, m.ended, m.unlogged
 	m.progress, m.ended = &wire.Progress{Job: d.id}, nil
 	if len(progress.Winners)+len(progress.Attempts) > 0 {
 		if _, err := d.tracker.commitProgress(d.reign.own, progress); err != nil {
@@ -96,6 +96,9 @@ func (d *driver) record(m *master) (err error) {
 	for _, c := range ended {
 		d.reign.rm.Release(c.node, c.id)
 	}
+	m.unlogged -= wins
+	m.ask()
+	d.reign.rm.Schedule()
 	switch {
 	case d.job.finished():
 		err = d.advance(wire.State_RUNNING, wire.State_COMMITTING, "")

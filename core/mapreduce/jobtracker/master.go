@@ -44,8 +44,8 @@ type containerRef struct{ node, id string }
 
 // master decides what one job runs. It does no I/O, and implements resourcemanager.Master.
 //
-// A reduce is started only while every map has its output, and gives up its container if it finds
-// one missing. So reduces can never keep a map from running.
+// A reduce is started only while the log has every map's output, and gives up its container if it
+// finds one missing. So reduces can never keep a map from running.
 type master struct {
 	id         string
 	submission *wire.Submission
@@ -60,6 +60,7 @@ type master struct {
 	maps     int
 	tasks    []task // maps, and then reduces
 	mapsDone int
+	unlogged int // wins of maps
 	waiting  int // reduces that are idle or asked
 	// These may be idle. Entries that are not are skipped.
 	idleMaps, idleReduces []int
@@ -133,7 +134,7 @@ func (m *master) ask() {
 		return
 	}
 	list, memory := &m.idleMaps, m.settings.MapMemory
-	if m.mapsDone == m.maps {
+	if m.mapsDone == m.maps && m.unlogged == 0 {
 		list, memory = &m.idleReduces, m.settings.ReduceMemory
 	}
 	for _, i := range *list {
