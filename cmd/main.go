@@ -38,7 +38,7 @@ type Options = scenarios.Extensions
 // Main runs the command line and exits.
 func Main(options Options) {
 	real.TuneMemory()
-	connect.ServeTasks(options.Jobs)
+	connect.ServeTasks(options.Jobs, options.Applications)
 	search.RunWorker(options)
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)

@@ -12,6 +12,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync"
 	"syscall"
 	"time"
 
@@ -29,16 +30,20 @@ type commands struct {
 }
 
 type command struct {
-	domain  *Domain
-	work    string
-	guard   *exec.Cmd
-	streams [3]*os.File // this side's ends
-	exited  chan struct{}
-	code    int
+	domain   *Domain
+	work     string
+	guard    *exec.Cmd
+	streams  [3]*os.File // this side's ends
+	exited   chan struct{}
+	code     int
+	released bool
 }
 
 func (c commands) Start(spec env.CommandSpec) (_ env.Command, err error) {
 	run := &command{domain: c.domain}
+	liveCommands.Lock()
+	liveCommands.count++
+	liveCommands.Unlock()
 	c.domain.Outside(func() {
 		if err = run.start(spec, c.dir); err != nil {
 			err = errors.Join(err, run.release())
@@ -57,16 +62,11 @@ func (c *command) start(spec env.CommandSpec, dir string) (err error) {
 	if c.work, err = os.MkdirTemp(dir, "work-"); err != nil {
 		return err
 	}
-	for _, link := range spec.Links {
-		if err := c.link(dir, link); err != nil {
-			return fmt.Errorf("%s: %w", link.Name, err)
-		}
+	prepare := c.onHost
+	if spec.Image != "" {
+		prepare = c.inImage
 	}
-	temporary, err := os.MkdirTemp(c.work, ".tmp-")
-	if err != nil {
-		return err
-	}
-	program, err := findProgram(spec.Args[0], c.work)
+	program, err := prepare(spec, dir)
 	if err != nil {
 		return err
 	}
@@ -84,22 +84,34 @@ func (c *command) start(spec env.CommandSpec, dir string) (err error) {
 	if err := c.startGuard(); err != nil {
 		return err
 	}
-	return c.run(exec.Cmd{
-		Path: program, Args: append([]string{program}, spec.Args[1:]...), Dir: c.work, Stdin: far[0], Stdout: far[1], Stderr: far[2],
-		Env:         append(append(os.Environ(), spec.Env...), "PWD="+c.work, "TMPDIR="+temporary),
-		SysProcAttr: &syscall.SysProcAttr{Setpgid: true, Pgid: c.guard.Process.Pid},
-	})
+	program.Dir, program.Stdin, program.Stdout, program.Stderr = c.work, far[0], far[1], far[2]
+	program.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pgid: c.guard.Process.Pid}
+	return c.run(program)
 }
 
-func (c *command) link(dir string, link env.Link) error {
-	if !fs.ValidPath(link.Target) || !fs.ValidPath(link.Name) || filepath.Base(link.Name) != link.Name {
-		return fs.ErrInvalid
+func (c *command) onHost(spec env.CommandSpec, dir string) (program exec.Cmd, err error) {
+	for _, link := range spec.Links {
+		target, err := targetOf(dir, link)
+		if err == nil {
+			err = os.Symlink(target, filepath.Join(c.work, link.Name))
+		}
+		if err != nil {
+			return program, fmt.Errorf("%s: %w", link.Name, err)
+		}
 	}
-	target, err := makeReady(filepath.Join(dir, link.Target), link.Unpack)
+	temporary, err := os.MkdirTemp(c.work, ".tmp-")
 	if err != nil {
-		return err
+		return program, err
 	}
-	return os.Symlink(target, filepath.Join(c.work, link.Name))
+	name, err := findProgram(spec.Args[0], c.work)
+	return exec.Cmd{Path: name, Args: append([]string{name}, spec.Args[1:]...), Env: append(append(os.Environ(), spec.Env...), "PWD="+c.work, "TMPDIR="+temporary)}, err
+}
+
+func targetOf(dir string, link env.Link) (string, error) {
+	if !fs.ValidPath(link.Target) || !fs.ValidPath(link.Name) || filepath.Base(link.Name) != link.Name {
+		return "", fs.ErrInvalid
+	}
+	return makeReady(filepath.Join(dir, link.Target), link.Unpack)
 }
 
 func findProgram(name, work string) (string, error) {
@@ -191,6 +203,11 @@ func (c *command) Kill() {
 	if c.guard != nil {
 		_ = syscall.Kill(-c.guard.Process.Pid, syscall.SIGKILL) // fails only if they have all ended
 	}
+	liveCommands.Lock()
+	defer liveCommands.Unlock()
+	if isChild && liveCommands.count == 1 && !c.released { // or a stray could hold the streams open
+		killDescendants(os.Getpid())
+	}
 }
 
 func (c *command) Close() (err error) {
@@ -203,10 +220,35 @@ func (c *command) release() error {
 		_ = c.guard.Wait() // it was killed
 		c.guard = nil
 	}
+	if !c.released {
+		c.released = true
+		c.killStrays()
+	}
 	for _, stream := range c.streams {
 		_ = stream.Close() // it may be closed already, or never have been made
 	}
 	return RemoveTree(c.work)
+}
+
+// liveCommands counts those that have not been released.
+var liveCommands struct {
+	sync.Mutex
+	count int
+}
+
+// killStrays ends whatever has left its command's process group, once a container's last command is over.
+func (c *command) killStrays() {
+	liveCommands.Lock()
+	defer liveCommands.Unlock()
+	if liveCommands.count--; !isChild || liveCommands.count > 0 {
+		return
+	}
+	if killDescendants(os.Getpid()); c.exited != nil {
+		<-c.exited
+	}
+	for strays := descendants(os.Getpid()); len(strays) > 0; strays = descendants(os.Getpid()) {
+		_, _ = syscall.Wait4(strays[0], nil, 0, nil) // each becomes this process's child in turn
+	}
 }
 
 // pipeEnd is a pipe for a task, which stops waiting when it is canceled.

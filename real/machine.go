@@ -77,7 +77,7 @@ func (m *Machine) Close() error {
 func (m *Machine) NewDomain(name, dir string) (*Domain, *env.Env) {
 	d := &Domain{clock: m.options.Clock, started: m.options.Clock.Now(), idle: make(chan *task), closed: m.closed.Done()}
 	e := &env.Env{
-		Clock: d, Tasks: d, Disk: disk{d, dir}, Network: noNetwork{}, Processes: processes{d, dir}, Commands: commands{d, dir},
+		Clock: d, Tasks: d, Disk: disk{d, dir}, Network: noNetwork{}, Processes: processes{d, dir}, Commands: commands{d, dir}, Gauge: gauge{d},
 		Authority: authority{m}, Rand: mathrand.New(secureSource{}), Log: m.options.Log.With("daemon", name), Probe: noProbe{},
 	}
 	if m.endpoint != nil {

@@ -12,6 +12,7 @@ import (
 	"runtime/debug"
 	"strconv"
 	"syscall"
+	"time"
 
 	"github.com/howdah/howdah/core/env"
 	"github.com/howdah/howdah/transport"
@@ -35,6 +36,7 @@ type process struct {
 	env.Stream
 	domain  *Domain
 	command *exec.Cmd
+	warden  *warden
 	output  *os.File
 	printed int64  // of the output, at the last look
 	last    []byte // of the output, once the child has ended
@@ -88,7 +90,7 @@ func (p *process) start(spec env.ProcessSpec, dir string) (*net.UnixConn, error)
 	}
 	command := exec.Command(binary, spec.Program)
 	command.Dir, command.Stdout, command.Stderr, command.ExtraFiles = dir, p.output, p.output, []*os.File{far}
-	command.Env = append(os.Environ(), programVariable+"="+spec.Program, fmt.Sprint(memoryVariable, "=", spec.Memory))
+	command.Env = append(append(os.Environ(), spec.Env...), programVariable+"="+spec.Program, fmt.Sprint(memoryVariable, "=", spec.Memory))
 	command.SysProcAttr, p.command = &syscall.SysProcAttr{Setpgid: true}, command
 	if err = os.Remove(p.output.Name()); err == nil {
 		_, err = command.StdinPipe() // the command holds the other end until Wait
@@ -99,7 +101,17 @@ func (p *process) start(spec env.ProcessSpec, dir string) (*net.UnixConn, error)
 	if err != nil {
 		return nil, errors.Join(err, socket.Close(), p.output.Close())
 	}
+	p.warden = newWarden(command.Process.Pid, spec.Limits) // it does nothing before it has its credential
 	return socket, nil
+}
+
+// Recv gives no reply from a child some of whose tree the kernel has killed, since that reply would hide the cause.
+func (p *process) Recv(timeout time.Duration) (env.Frame, error) {
+	frame, err := p.Stream.Recv(timeout)
+	if err == nil {
+		p.domain.Outside(func() { err = p.warden.struck() })
+	}
+	return frame, err
 }
 
 func socketPair() (near, far *os.File, err error) {
@@ -151,10 +163,11 @@ func (p *process) Kill() (failure error) {
 	}
 	p.waited = true
 	p.domain.Outside(func() {
-		_ = syscall.Kill(-p.command.Process.Pid, syscall.SIGKILL) // fails only if they have all ended
-		if exit, ok := errors.AsType[*exec.ExitError](p.command.Wait()); ok && exit.Exited() {
+		failure = p.warden.end()
+		if exit, ok := errors.AsType[*exec.ExitError](p.command.Wait()); ok && exit.Exited() && failure == nil {
 			failure = exit
 		}
+		p.warden.release()
 		p.last = p.news(lastWords)
 		_ = p.output.Close() // it has no name
 	})
@@ -162,8 +175,8 @@ func (p *process) Kill() (failure error) {
 	return failure
 }
 
-// canBeChild says that RunChild has been called.
-var canBeChild bool
+// canBeChild says that RunChild has been called, and isChild that it has found this process to be one.
+var canBeChild, isChild bool
 
 // OwnBinary returns this program's file, if it can be started as a child.
 func OwnBinary() (string, error) {
@@ -180,8 +193,11 @@ func RunChild(programs map[string]env.Program) {
 	if canBeChild = true; name == "" {
 		return
 	}
+	isChild = true
+	keepOrphans()
 	go func() {
-		_, _ = io.Copy(io.Discard, os.Stdin)            // however it ends, the parent is gone
+		_, _ = io.Copy(io.Discard, os.Stdin) // however it ends, the parent is gone
+		killDescendants(os.Getpid())
 		_ = syscall.Kill(-os.Getpid(), syscall.SIGKILL) // with all that this process has started
 		os.Exit(1)
 	}()
@@ -190,6 +206,7 @@ func RunChild(programs map[string]env.Program) {
 	LimitMemory(memory)
 	if err := runChild(name, programs[name]); err != nil {
 		fmt.Fprintln(os.Stderr, err)
+		killDescendants(os.Getpid())
 		os.Exit(1)
 	}
 	os.Exit(0)

@@ -23,28 +23,29 @@ const (
 // makeReady returns what a command's link to a file leads to. The first call for a file unpacks it,
 // or else makes all that is in it executable, as Hadoop does. Calls may overlap.
 func makeReady(name string, archive bool) (string, error) {
-	ready, target := name+".ready", name
-	if archive {
-		target = ready
+	if ready := name + ".ready"; archive {
+		return ready, makeOnce(ready, func(draft string) error { return unpack(name, draft) })
 	}
+	return name, makeOnce(name+".ready", func(string) error {
+		return filepath.WalkDir(name, func(name string, _ fs.DirEntry, err error) error { return errors.Join(err, os.Chmod(name, 0o700)) })
+	})
+}
+
+// makeOnce fills a directory under another name, unless it exists.
+func makeOnce(ready string, fill func(draft string) error) error {
 	if _, err := os.Stat(ready); err == nil {
-		return target, nil
+		return nil
 	}
-	draft, err := os.MkdirTemp(filepath.Dir(name), "draft-")
+	draft, err := os.MkdirTemp(filepath.Dir(ready), "draft-")
 	if err != nil {
-		return "", err
+		return err
 	}
-	if archive {
-		err = unpack(name, draft)
-	} else {
-		err = filepath.WalkDir(name, func(name string, _ fs.DirEntry, err error) error { return errors.Join(err, os.Chmod(name, 0o700)) })
-	}
-	if err == nil {
+	if err = fill(draft); err == nil {
 		if err = os.Rename(draft, ready); errors.Is(err, fs.ErrExist) {
 			err = nil // another call was first
 		}
 	}
-	return target, errors.Join(err, RemoveTree(draft))
+	return errors.Join(err, RemoveTree(draft))
 }
 
 // RemoveTree is os.RemoveAll for a tree that may have read-only directories in it.
@@ -65,6 +66,8 @@ func RemoveTree(name string) error {
 type unpacker struct {
 	root           *os.Root
 	bytes, entries int64
+	// layer, if set, is the names that an image's layer has made so far.
+	layer map[string]bool
 }
 
 func unpack(archive, dir string) error {
@@ -73,7 +76,10 @@ func unpack(archive, dir string) error {
 		return err
 	}
 	defer file.Close()
-	u := &unpacker{}
+	return new(unpacker).unpack(file, dir)
+}
+
+func (u *unpacker) unpack(file *os.File, dir string) (err error) {
 	if u.root, err = os.OpenRoot(dir); err != nil {
 		return err
 	}
@@ -81,7 +87,7 @@ func unpack(archive, dir string) error {
 	from := bufio.NewReaderSize(file, 64<<10)
 	switch magic, _ := from.Peek(2); string(magic) { // a file that is shorter is an empty tar, or a damaged one
 	case "PK":
-		err = u.zip(archive)
+		err = u.zip(file.Name())
 	case "\x1f\x8b":
 		var plain *gzip.Reader
 		if plain, err = gzip.NewReader(from); err == nil {
@@ -142,7 +148,15 @@ func (u *unpacker) add(name string, mode fs.FileMode, target string, contents io
 	if u.entries++; u.entries > maxUnpackedEntries {
 		return fmt.Errorf("it has more than %d entries", maxUnpackedEntries)
 	}
-	if name = filepath.Clean(name); mode.IsDir() {
+	if name = filepath.Clean(name); u.layer != nil {
+		name = filepath.Join(".", name) // a layer's names may begin with a slash
+		if hides, err := u.whiteOut(name); hides || mode&(fs.ModeDevice|fs.ModeNamedPipe) != 0 {
+			return err
+		} else if info, err := u.root.Lstat(name); err == nil && mode.IsDir() && !info.IsDir() {
+			_ = u.root.Remove(name) // if it stays, the next step says so
+		}
+	}
+	if mode.IsDir() {
 		return u.root.MkdirAll(name, 0o700)
 	}
 	if err := errors.Join(u.root.MkdirAll(filepath.Dir(name), 0o700), u.root.RemoveAll(name)); err != nil {

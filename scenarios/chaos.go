@@ -50,6 +50,7 @@ func (p *plan) generate(seed uint64) {
 	}
 	if p.Workloads == nil {
 		p.Workloads = drawWorkloads(diceFor("workloads"), settings, p.Duration)
+		p.drawTenants(diceFor("tenants"), settings)
 		if d := diceFor("storm"); len(p.Cluster.Masters) > 1 && d.chance(20) {
 			p.drawStorm(d, settings.ElectionTimeout)
 		}
@@ -105,6 +106,13 @@ func drawSettings(d dice) param.Values {
 		"ipc.client.failover.timeout":                             pick(d, "20s", "1m"),
 		"yarn.nodemanager.resource.cpu-vcores":                    d.count(1, 3),
 		"yarn.resourcemanager.nodemanagers.heartbeat-interval-ms": pick(d, "1s", "3s", "3s", "4s"),
+		"yarn.nodemanager.resource.memory-mb":                     pick(d, "2GiB", "3GiB", "8GiB"),
+		"yarn.nodemanager.localizer.cache.target-size-mb":         pick(d, "0", "1MiB", "1MiB"),
+		"yarn.resourcemanager.scheduler.class":                    pick(d, "fifo", "fair", "capacity"),
+		"yarn.scheduler.fair.preemption":                          pick(d, "true", "true", "false"),
+		"yarn.scheduler.locality-delay-node-ms":                   pick(d, "0", "1s", "5s"),
+		"mapreduce.job.speculative.rule":                          pick(d, "late", "late", "classic"),
+		"mapreduce.job.speculative.minimum-runtime":               pick(d, "1s", "5s", "1m"),
 		"mapreduce.task.io.sort.mb":                               pick(d, "2KiB", "8KiB", "1MiB"),
 		"mapreduce.task.io.sort.factor":                           pick(d, "2", "5", "100"),
 		"mapreduce.task.timeout":                                  pick(d, "20s", "45s"),

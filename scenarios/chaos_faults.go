@@ -33,7 +33,7 @@ func drawFaults(d dice, s *Scenario, settings *config.Settings) (faults []Fault)
 		for _, kind := range []string{
 			"crash", "crash", "power-off", "power-off", "partition", "partition", "pause", "slow", "clock", "flap", "reset", "silent", "loss",
 			"delay", "bandwidth", "drop", "hold", "disk-errors", "disk-full", "disk-stall", "wipe", "bit-rot",
-			"decommission", "safe-mode", "checkpoint", "balance", "remove-master", "hang", "garble",
+			"decommission", "safe-mode", "checkpoint", "balance", "remove-master", "hang", "garble", "leak",
 		} {
 			if d.chance(40) {
 				g.kinds = append(g.kinds, kind)
@@ -72,14 +72,14 @@ func moments() []string {
 	return []string{
 		probe.LogUnsynced, probe.BlockAdded, probe.PacketReceived, probe.PacketReceived, probe.ReplicaSynced, probe.ReplicaFinalized, probe.FileClosed,
 		probe.Flushed, probe.Flushed, probe.BlockReopened, probe.SegmentSynced, probe.ReportSplit, callPrefix + "Rename", callPrefix + "Rename", callPrefix + "List",
-		probe.ContainerStarted, probe.MapDone, probe.Fetching, probe.PartWritten, probe.PartPublished, probe.OutputFinished,
+		probe.ContainerStarted, probe.MapDone, probe.Fetching, probe.PartWritten, probe.PartPublished, probe.OutputFinished, probe.MasterAttached,
 	}
 }
 
 func (g faultDrawer) draw(at time.Duration, followUp bool) Fault {
 	f := Fault{Kind: pick(g.dice, g.kinds...), At: at, Optional: true}
 	switch {
-	case f.Kind == "hang" && !followUp: // at any other time there is mostly nothing to strike
+	case (f.Kind == "hang" || f.Kind == "leak") && !followUp: // at any other time there is mostly nothing to strike
 		f.When, f.At = pick(g.dice, probe.ContainerStarted, probe.ContainerStarted, probe.Fetching, probe.PartWritten), g.someJobsStart()
 	case followUp && g.chance(50):
 		f.When = pick(g.dice, probe.All()...)
@@ -98,7 +98,7 @@ func (g faultDrawer) draw(at time.Duration, followUp bool) Fault {
 	}
 	f.Params = g.params(f.Kind)
 	f.Params[paramNode] = g.target(f)
-	if lasts := g.outage(); !slices.Contains([]string{"drop", "hold", "reset", "bit-rot", "checkpoint", "balance", "garble"}, f.Kind) && g.chance(96) {
+	if lasts := g.outage(); !slices.Contains([]string{"drop", "hold", "reset", "bit-rot", "checkpoint", "balance", "garble", "leak"}, f.Kind) && g.chance(96) {
 		f.For = param.Range[time.Duration]{Low: lasts, High: lasts}
 	}
 	return f
@@ -186,7 +186,7 @@ func (g faultDrawer) params(kind string) param.Values {
 	case "drop":
 		p["reply"] = fmt.Sprint(g.chance(50))
 		p["call"] = pick(d, "Mkdir", "Create", "Rename", "Delete", "Stat", "AddBlock", "AddBlock", "Complete", "Complete", "UpdatePipeline",
-			"NewStamp", "Append", "Truncate", "Concat", "Flushed", "PutBlock", "Clone", "Verify", "Seal", "Seal", "Heartbeat", "Heartbeat", "NodeHeartbeat", "Submit")
+			"NewStamp", "Append", "Truncate", "Concat", "Flushed", "PutBlock", "Clone", "Verify", "Seal", "Seal", "Heartbeat", "Heartbeat", "NodeHeartbeat", "Submit", "Direct")
 	case "disk-errors":
 		p["share"] = pick(d, "2%", "10%", "30%", "100%")
 	case "bit-rot":

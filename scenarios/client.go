@@ -154,7 +154,11 @@ func (c *simClient) Job(status mapreduce.Status) {
 	i := slices.IndexFunc(*jobs, func(job Job) bool { return job.ID == status.ID })
 	if i < 0 {
 		i, *jobs = len(*jobs), append(*jobs, Job{})
-		c.tell("%s is submitted, with %d maps and %d reduces", status.Name, status.Maps, status.Reduces)
+		if strings.HasPrefix(status.ID, "application") {
+			c.tell("%s is submitted", status.Name)
+		} else {
+			c.tell("%s is submitted, with %d maps and %d reduces", status.Name, status.Maps, status.Reduces)
+		}
 	}
 	(*jobs)[i] = Job{status.ID, status.Name, status.State, status.Elapsed.Seconds()}
 	if strings.HasSuffix(status.State, "ED") {

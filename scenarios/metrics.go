@@ -30,6 +30,8 @@ func Metrics() []Term {
 		{"jobs-failed", "jobs that failed; a workload runs its job again"},
 		{"attempts-failed", "task attempts that failed or were lost with their node"},
 		{"maps-rerun", "finished maps whose output was lost"},
+		{"backups", "second attempts that were started beside a slow one"},
+		{"preemptions", "containers that were stopped to make room for others"},
 		{"operations-failed", "clients' operations that faults made fail"},
 		{"elections", "new leaders, after the first two"},
 		{"blocks", "in all files, at the end"},
@@ -118,6 +120,7 @@ func (r *run) measure() map[string]int64 {
 	m["operations-failed"], m["blocks-lost"] = r.operationsFailed, int64(len(r.lost))
 	m["elections"] = int64(max(len(r.result.Timeline.Leaders)-2, 0))
 	m["blocks-copied"] = int64(r.result.Probes[probe.CopyOrdered])
+	m["backups"], m["preemptions"] = int64(r.result.Probes[probe.BackupStarted]), int64(r.result.Probes[probe.Preempted])
 	return m
 }
 

@@ -36,11 +36,12 @@ type observer struct {
 	*run
 	View
 	groups   map[node.Role]*checker.Group
-	digested map[seat]uint64      // the entry at which each member's state was last compared
-	reigns   map[seat]int         // the open span of each member that leads
-	viewed   uint64               // the entry that the namespace was read at
-	due      map[hdfs.BlockID]int // the fewest replicas in service that each block has been meant to have
-	stamp    uint64               // of the disks and of who is reachable
+	digested map[seat]uint64           // the entry at which each member's state was last compared
+	reigns   map[seat]int              // the open span of each member that leads
+	deposed  map[*member]time.Duration // since when each has been seen to schedule without leading
+	viewed   uint64                    // the entry that the namespace was read at
+	due      map[hdfs.BlockID]int      // the fewest replicas in service that each block has been meant to have
+	stamp    uint64                    // of the disks and of who is reachable
 }
 
 type seat struct {
@@ -51,7 +52,8 @@ type seat struct {
 func newObserver(r *run) *observer {
 	return &observer{
 		run: r, View: View{World: r.world}, digested: map[seat]uint64{}, reigns: map[seat]int{}, due: map[hdfs.BlockID]int{},
-		groups: map[node.Role]*checker.Group{node.NameNode: {}, node.JobTracker: {}},
+		deposed: map[*member]time.Duration{},
+		groups:  map[node.Role]*checker.Group{node.NameNode: {}, node.JobTracker: {}},
 	}
 }
 
@@ -63,7 +65,7 @@ func (o *observer) keepLooking() {
 // look must be called between tasks, when no daemon is in the middle of a step.
 func (o *observer) look() {
 	o.View.Elapsed = o.run.Elapsed()
-	if err := cmp.Or(o.lookAtGroups(), o.lookAtBlocks()); err != nil {
+	if err := cmp.Or(o.lookAtGroups(), o.lookAtBlocks(), o.lookAtSchedulers()); err != nil {
 		o.world.Fail(err)
 	}
 	if m := o.cluster.foremost(node.JobTracker); m != nil {
@@ -87,6 +89,25 @@ func (o *observer) look() {
 		o.unmet = o.unmetCondition()
 		o.converged = o.unmet == nil
 	}
+}
+
+// lookAtSchedulers gives a master that has just been deposed until the next look to stand down.
+func (o *observer) lookAtSchedulers() error {
+	for _, m := range o.cluster.masters {
+		if m.group(node.JobTracker) == nil || m.daemons.JobTracker.Scheduler() == nil || m.removals > 0 {
+			delete(o.deposed, m)
+		} else if m.view(node.JobTracker).Leads {
+			delete(o.deposed, m)
+			if err := m.daemons.JobTracker.Scheduler().Audit(); err != nil {
+				return checker.Violated(CheckReservation, "%v", err)
+			}
+		} else if since, seen := o.deposed[m]; !seen {
+			o.deposed[m] = o.world.Now()
+		} else if o.world.Now()-since >= lookEvery {
+			return checker.Violated(CheckOneActive, "%s does not lead the JobTrackers, and its ResourceManager is still active", m.Name())
+		}
+	}
+	return nil
 }
 
 func (o *observer) lookAtGroups() error {

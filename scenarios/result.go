@@ -19,13 +19,15 @@ const (
 // The checks of a run itself. A violation of CheckPanic, CheckLiveness or CheckExpect adds a slash
 // and the function, the condition or the metric.
 const (
-	CheckPanic      = "panic"
-	CheckDaemonExit = "daemon-exit"
-	CheckEndless    = "endless-loop"
-	CheckLiveness   = "liveness"
-	CheckExpect     = "expect"
-	CheckFaultFired = "fault-fired"
-	CheckWorkload   = "workload"
+	CheckPanic       = "panic"
+	CheckDaemonExit  = "daemon-exit"
+	CheckEndless     = "endless-loop"
+	CheckLiveness    = "liveness"
+	CheckExpect      = "expect"
+	CheckFaultFired  = "fault-fired"
+	CheckOneActive   = "one-active-resourcemanager"
+	CheckReservation = "idle-reservation"
+	CheckWorkload    = "workload"
 )
 
 // Result is what happened in a run.

@@ -84,7 +84,7 @@ func Run(s *Scenario, options Options) (*Result, error) {
 	})
 	defer r.world.Close()
 	r.cluster.world, r.observer = r.world, newObserver(r)
-	for name, program := range node.Programs(options.AllJobs()) {
+	for name, program := range node.Programs(options.AllJobs(), workload.Applications(), options.Applications) {
 		r.world.Register(name, program)
 	}
 	if err = r.cluster.build(p); err == nil {

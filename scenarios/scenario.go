@@ -9,6 +9,7 @@ import (
 
 	"github.com/howdah/howdah/core/mapreduce"
 	"github.com/howdah/howdah/core/node"
+	"github.com/howdah/howdah/core/yarn/application"
 	"github.com/howdah/howdah/scenarios/fault"
 	"github.com/howdah/howdah/scenarios/param"
 	"github.com/howdah/howdah/scenarios/workload"
@@ -103,9 +104,10 @@ func (s *Scenario) Clone() *Scenario {
 
 // Extensions are a program's own additions to what scenarios can name. The zero value adds nothing.
 type Extensions struct {
-	Jobs      mapreduce.Catalog
-	Workloads []workload.Kind
-	Faults    []fault.Kind
+	Jobs         mapreduce.Catalog
+	Applications application.Catalog
+	Workloads    []workload.Kind
+	Faults       []fault.Kind
 	// Invariants are checked, by name, every two simulated seconds.
 	Invariants map[string]func(*View) error
 }

@@ -42,6 +42,9 @@ func (c commands) Start(spec env.CommandSpec) (env.Command, error) {
 	if c.domain.Compute(processStartCost, nil); c.domain.world.options.Command == nil {
 		return nil, errors.New("this world runs no commands")
 	}
+	if spec.Image != "" {
+		return nil, errors.New("a simulated command cannot run inside an image")
+	}
 	run := &command{domain: c.domain, invocation: Invocation{CommandSpec: spec, Files: map[string][]byte{}}}
 	for _, link := range spec.Links {
 		if err := run.gather(link.Target); err != nil {

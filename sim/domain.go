@@ -27,6 +27,7 @@ type domain struct {
 	dead      bool
 	child     bool // it is a process that another domain started
 	hung      bool
+	fail      func(error) // ends a child
 }
 
 func (n *Node) newDomain(name, dir string, principal env.Principal) *domain {
@@ -40,7 +41,7 @@ func (n *Node) newDomain(name, dir string, principal env.Principal) *domain {
 		log = logHandler{w.options.Log.WithAttrs([]slog.Attr{slog.String("node", d.name)}), d}
 	}
 	d.env = &env.Env{
-		Clock: d, Tasks: d, Disk: &folder{d, dir}, Network: network{d}, Processes: processes{d, dir}, Commands: commands{d},
+		Clock: d, Tasks: d, Disk: &folder{d, dir}, Network: network{d}, Processes: processes{d, dir}, Commands: commands{d}, Gauge: gauge{n},
 		Authority: authority{d}, Rand: rand.New(w.Dice("rand", entity)), Log: slog.New(log), Probe: d,
 	}
 	n.domains = append(n.domains, d)
@@ -141,6 +142,7 @@ func (d *domain) Compute(cost time.Duration, work func()) {
 	cores := d.node.cores
 	core := &cores[slices.Index(cores, slices.Min(cores))]
 	*core = max(*core, d.world.now) + cost*time.Duration(d.node.impaired.CPU)
+	d.node.worked += cost * time.Duration(d.node.impaired.CPU)
 	d.spend(*core - d.world.now)
 	if work != nil && !early {
 		work()

@@ -50,6 +50,7 @@ type Node struct {
 	garbles     []*garble
 
 	cores     []time.Duration // when each is next free
+	worked    time.Duration   // by them all
 	disk      *disk
 	in, out   channel
 	throttled time.Duration // when a link whose bandwidth is limited is next free
@@ -181,12 +182,14 @@ func (n *Node) PowerOff() {
 
 // channel is a link or a disk. It serves transfers one after another, so flows share it packet by packet.
 type channel struct {
-	mibps int64
-	free  time.Duration
+	mibps   int64
+	free    time.Duration
+	carried int64
 }
 
 // carry queues n bytes and returns when the last is through.
 func (c *channel) carry(now time.Duration, n int64, slowdown int) time.Duration {
+	c.carried += n
 	c.free = max(c.free, now) + env.Cost(n*int64(slowdown), c.mibps*env.MiB)
 	return c.free
 }

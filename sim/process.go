@@ -50,6 +50,12 @@ func (p processes) Start(spec env.ProcessSpec) (env.Process, error) {
 	near, far := newStreams(parent, parent.node, principal, env.Control)
 	far.domain, near.umbilical, far.umbilical = child, true, true
 	handle := &process{stream: near, child: child}
+	if spec.Limits.Memory > 0 {
+		child.fail = func(err error) {
+			handle.failure = err
+			child.kill()
+		}
+	}
 	child.Spawn("main", func() {
 		if err := program(child.env, far); !child.dead {
 			handle.failure = err
@@ -65,6 +71,26 @@ func (p processes) Start(spec env.ProcessSpec) (env.Process, error) {
 func (n *Node) Hang(struck func()) (end func()) {
 	n.hangs = append(n.hangs, &struck)
 	return func() { n.hangs = slices.DeleteFunc(n.hangs, func(other *func()) bool { return other == &struck }) }
+}
+
+// Leak has the node's newest child process that has a memory limit killed for passing it. It reports whether there was one.
+func (n *Node) Leak() bool {
+	for _, d := range slices.Backward(n.domains) {
+		if d.fail != nil {
+			n.world.record(Faulted, n, "leak", 0)
+			d.fail(env.ErrOverMemory)
+			return true
+		}
+	}
+	return false
+}
+
+// gauge implements env.Gauge. Memory is not modelled.
+type gauge struct{ node *Node }
+
+func (g gauge) Usage() env.Usage {
+	n := g.node
+	return env.Usage{Busy: n.worked, Available: n.world.now * time.Duration(len(n.cores)), DiskBytes: n.disk.channel.carried, NetworkBytes: n.in.carried + n.out.carried}
 }
 
 func (d *domain) hangs() bool {

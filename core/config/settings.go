@@ -4,6 +4,8 @@ package config
 
 import (
 	"math"
+	"slices"
+	"strings"
 	"time"
 )
 
@@ -41,10 +43,24 @@ type Settings struct {
 	ExcludeFile      string
 	SameHost, Bulk   string
 
-	NodeMemory    int64
-	NodeCores     int
-	NodeHeartbeat time.Duration
-	NodeExpiry    time.Duration
+	NodeMemory                         int64
+	NodeCores                          int
+	NodeHeartbeat                      time.Duration
+	NodeExpiry                         time.Duration
+	NodeGPUs                           string
+	CacheSize                          int64
+	CheckMemory, UseCgroups, StrictCPU bool
+
+	Scheduler            string
+	Preempt              bool
+	NodeDelay, RackDelay time.Duration
+	MasterAttempts       int
+
+	Queue, Priority           string
+	MapGPUs, ReduceGPUs       int
+	BackUpMaps, BackUpReduces bool
+	BackupRule                string
+	BackupAfter               time.Duration
 
 	MapMemory      int64
 	ReduceMemory   int64
@@ -115,8 +131,26 @@ func (s *Settings) Keys() []Key {
 		{"yarn.nodemanager.resource.cpu-vcores", "2", count{&s.NodeCores, 1, 1 << 16}, "Cores that a worker offers; a task takes one"},
 		{"yarn.resourcemanager.nodemanagers.heartbeat-interval-ms", "1s", span{&s.NodeHeartbeat, ms}, "Between an idle TaskTracker's heartbeats"},
 		{"yarn.nm.liveness-monitor.expiry-interval-ms", "10s", span{&s.NodeExpiry, ms}, "Silence after which a TaskTracker's work is run again elsewhere"},
+		{"yarn.nodemanager.resource-plugins.gpu.allowed-gpu-discovery-devices", "auto", fileName{&s.NodeGPUs}, "The GPUs that a worker offers: auto for those that nvidia-smi lists, none, or their numbers or UUIDs, separated by commas"},
+		{"yarn.nodemanager.localizer.cache.target-size-mb", "10GiB", size{&s.CacheSize, mib, 0, tib}, "What a worker keeps of the files that it has fetched for applications"},
+		{"yarn.nodemanager.pmem-check-enabled", "true", boolean{&s.CheckMemory}, "Whether a container that uses more memory than it asked for is killed"},
+		{"yarn.nodemanager.cgroups.enabled", "true", boolean{&s.UseCgroups}, "Whether containers get cgroups under the worker's own, where that is writable"},
+		{"yarn.nodemanager.linux-container-executor.cgroups.strict-resource-usage", "false", boolean{&s.StrictCPU}, "Whether a container in a cgroup is held to its cores even when others are idle"},
+		{"yarn.resourcemanager.scheduler.class", "fifo", word{&s.Scheduler}, "fifo, fair or capacity, or the name of Hadoop's class"},
+		{"yarn.scheduler.fair.preemption", "false", boolean{&s.Preempt}, "Whether the fair scheduler stops containers of a pool that is over its share, for one that is under"},
+		{"yarn.scheduler.locality-delay-node-ms", "1s", optionalSpan{span{&s.NodeDelay, ms}}, "How long an application passes up workers that lack its input"},
+		{"yarn.scheduler.locality-delay-rack-ms", "1s", optionalSpan{span{&s.RackDelay, ms}}, "How much longer it passes up those on other racks"},
+		{"yarn.resourcemanager.am.max-attempts", "2", count{&s.MasterAttempts, 1, 100}, "Crashes of an application's master that fail the application; a lost worker does not count"},
 
 		{"mapreduce.cluster.trusted-users", "", verbatim{&s.TrustedUsers}, "Who besides the superuser may run their own programs as tasks, separated by commas; * is everyone"},
+		{"mapreduce.job.queuename", "default", fileName{&s.Queue}, "The queue or pool of a job or an application"},
+		{"mapreduce.job.priority", "normal", choice{&s.Priority, []string{"very_low", "low", "normal", "default", "high", "very_high"}}, "Its priority, from very_low to very_high"},
+		{"mapreduce.map.speculative", "true", boolean{&s.BackUpMaps}, "Whether a slow map gets a second attempt beside it"},
+		{"mapreduce.reduce.speculative", "true", boolean{&s.BackUpReduces}, "Likewise for a reduce"},
+		{"mapreduce.job.speculative.rule", "late", choice{&s.BackupRule, []string{"late", "classic"}}, "Which attempts count as slow: by late, or by Hadoop's classic rule"},
+		{"mapreduce.job.speculative.minimum-runtime", "5s", span{&s.BackupAfter, ms}, "How long an attempt or a fetch runs before it can count as slow"},
+		{"mapreduce.map.resource.yarn.io/gpu", "0", count{&s.MapGPUs, 0, 1024}, "GPUs for each map task"},
+		{"mapreduce.reduce.resource.yarn.io/gpu", "0", count{&s.ReduceGPUs, 0, 1024}, "Likewise for a reduce task"},
 		{"mapreduce.map.memory.mb", "1GiB", size{&s.MapMemory, mib, mib, tib}, "Memory reserved for a map task, which sizes its buffers to stay within it"},
 		{"mapreduce.reduce.memory.mb", "1GiB", size{&s.ReduceMemory, mib, mib, tib}, "Likewise for a reduce task"},
 		{"mapreduce.task.timeout", "10m", optionalSpan{span{&s.TaskTimeout, ms}}, "How long an attempt may go without progress; 0 is for ever"},
@@ -135,4 +169,18 @@ func (s *Settings) Keys() []Key {
 		{"mapreduce.output.fileoutputformat.compress.type", "record", choice{&s.CompressType, []string{"none", "record", "block"}}, "What is compressed in a SequenceFile: each record, a block of them, or none"},
 		{"sim.task.bytes-per-second", "100MiB", size{&s.TaskRate, 1, 1, tib}, "In simulation: the input that a map or a reduce gets through in a second of CPU time"},
 	}
+}
+
+// GPUs returns those that NodeGPUs names. Whoever starts a real node resolves auto.
+func (s *Settings) GPUs() []string {
+	if strings.EqualFold(s.NodeGPUs, "auto") || strings.EqualFold(s.NodeGPUs, "none") {
+		return nil
+	}
+	var ids []string
+	for field := range strings.FieldsSeq(strings.ReplaceAll(s.NodeGPUs, ",", " ")) {
+		if id, _, _ := strings.Cut(field, ":"); !slices.Contains(ids, id) { // Hadoop writes index:minor
+			ids = append(ids, id)
+		}
+	}
+	return ids
 }

@@ -13,11 +13,11 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// ParseXML returns the properties of a file in Hadoop's form, as key=value.
-func ParseXML(file []byte) (assignments []string, err error) {
+// DecodeXML reads a document in whatever encoding its BOM or its declaration names.
+func DecodeXML[T any](file []byte, into *T) error {
 	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), file)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	decoder := xml.NewDecoder(bytes.NewReader(text))
 	decoder.CharsetReader = func(label string, from io.Reader) (io.Reader, error) {
@@ -26,6 +26,11 @@ func ParseXML(file []byte) (assignments []string, err error) {
 		}
 		return charset.NewReaderLabel(label, from)
 	}
+	return decoder.Decode(into)
+}
+
+// ParseXML returns the properties of a file in Hadoop's form, as key=value.
+func ParseXML(file []byte) (assignments []string, err error) {
 	var configuration struct {
 		XMLName    xml.Name `xml:"configuration"`
 		Properties []struct {
@@ -36,7 +41,7 @@ func ParseXML(file []byte) (assignments []string, err error) {
 		} `xml:"property"`
 		Includes []struct{} `xml:"include"`
 	}
-	if err := decoder.Decode(&configuration); err != nil {
+	if err := DecodeXML(file, &configuration); err != nil {
 		return nil, fmt.Errorf("it is not a <configuration> of <property> elements: %w", err)
 	} else if len(configuration.Includes) > 0 {
 		return nil, errors.New("it includes another file, which is not supported; give each file its own -conf")

@@ -10,6 +10,9 @@ type CommandSpec struct {
 	Env []string
 	// Links are all that the working directory holds at first.
 	Links []Link
+	// Image, if set, names an archive on the domain's disk: a root file system or an OCI image. The
+	// program then runs inside that, with only Env and the image's own variables.
+	Image string
 }
 
 // Link puts a file or a directory of the domain's disk into a command's working directory.

@@ -29,6 +29,7 @@ type Env struct {
 	Network   Network
 	Processes Processes
 	Commands  Commands
+	Gauge     Gauge
 	Authority Authority
 	// Rand is fit for secrets on real hosts and follows the seed in simulation.
 	Rand  *rand.Rand

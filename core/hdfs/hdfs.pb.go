@@ -2679,10 +2679,12 @@ func (x *CloneRequest) GetClone() *Block {
 type WriteRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Its length is where the writer resumes, and 0 for a new block.
-	Block         *Block  `protobuf:"bytes,1,opt,name=block,proto3" json:"block,omitempty"`
-	Token         []byte  `protobuf:"bytes,2,opt,name=token,proto3" json:"token,omitempty"`
-	BlockSize     int64   `protobuf:"varint,3,opt,name=block_size,json=blockSize,proto3" json:"block_size,omitempty"`
-	Downstream    []*Host `protobuf:"bytes,4,rep,name=downstream,proto3" json:"downstream,omitempty"`
+	Block      *Block  `protobuf:"bytes,1,opt,name=block,proto3" json:"block,omitempty"`
+	Token      []byte  `protobuf:"bytes,2,opt,name=token,proto3" json:"token,omitempty"`
+	BlockSize  int64   `protobuf:"varint,3,opt,name=block_size,json=blockSize,proto3" json:"block_size,omitempty"`
+	Downstream []*Host `protobuf:"bytes,4,rep,name=downstream,proto3" json:"downstream,omitempty"`
+	// Some replicas are left behind, and will go stale. So those that go on must be sound.
+	Verify        bool `protobuf:"varint,5,opt,name=verify,proto3" json:"verify,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2743,6 +2745,13 @@ func (x *WriteRequest) GetDownstream() []*Host {
 		return x.Downstream
 	}
 	return nil
+}
+
+func (x *WriteRequest) GetVerify() bool {
+	if x != nil {
+		return x.Verify
+	}
+	return false
 }
 
 // Packet comes with two payloads: checksums and data. Its chunks count from its own first byte.
@@ -3161,7 +3170,7 @@ const file_hdfs_hdfs_proto_rawDesc = "" +
 	"\x03md5\x18\x01 \x01(\fR\x03md5\"k\n" +
 	"\fCloneRequest\x121\n" +
 	"\x06source\x18\x01 \x01(\v2\x19.howdah.hdfs.LocatedBlockR\x06source\x12(\n" +
-	"\x05clone\x18\x02 \x01(\v2\x12.howdah.hdfs.BlockR\x05clone\"\xa0\x01\n" +
+	"\x05clone\x18\x02 \x01(\v2\x12.howdah.hdfs.BlockR\x05clone\"\xb8\x01\n" +
 	"\fWriteRequest\x12(\n" +
 	"\x05block\x18\x01 \x01(\v2\x12.howdah.hdfs.BlockR\x05block\x12\x14\n" +
 	"\x05token\x18\x02 \x01(\fR\x05token\x12\x1d\n" +
@@ -3169,7 +3178,8 @@ const file_hdfs_hdfs_proto_rawDesc = "" +
 	"block_size\x18\x03 \x01(\x03R\tblockSize\x121\n" +
 	"\n" +
 	"downstream\x18\x04 \x03(\v2\x11.howdah.hdfs.HostR\n" +
-	"downstream\"z\n" +
+	"downstream\x12\x16\n" +
+	"\x06verify\x18\x05 \x01(\bR\x06verify\"z\n" +
 	"\x06Packet\x12\x16\n" +
 	"\x06offset\x18\x01 \x01(\x03R\x06offset\x12\x12\n" +
 	"\x04last\x18\x02 \x01(\bR\x04last\x12\x12\n" +

@@ -894,6 +894,7 @@ func (m *WriteRequest) CloneVT() *WriteRequest {
 	r := new(WriteRequest)
 	r.Block = m.Block.CloneVT()
 	r.BlockSize = m.BlockSize
+	r.Verify = m.Verify
 	if rhs := m.Token; rhs != nil {
 		tmpBytes := make([]byte, len(rhs))
 		copy(tmpBytes, rhs)
@@ -3339,6 +3340,16 @@ func (m *WriteRequest) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 		i -= len(m.unknownFields)
 		copy(dAtA[i:], m.unknownFields)
 	}
+	if m.Verify {
+		i--
+		if m.Verify {
+			dAtA[i] = 1
+		} else {
+			dAtA[i] = 0
+		}
+		i--
+		dAtA[i] = 0x28
+	}
 	if len(m.Downstream) > 0 {
 		for iNdEx := len(m.Downstream) - 1; iNdEx >= 0; iNdEx-- {
 			size, err := m.Downstream[iNdEx].MarshalToSizedBufferVT(dAtA[:i])
@@ -4489,6 +4500,9 @@ func (m *WriteRequest) SizeVT() (n int) {
 			l = e.SizeVT()
 			n += 1 + l + protohelpers.SizeOfVarint(uint64(l))
 		}
+	}
+	if m.Verify {
+		n += 2
 	}
 	n += len(m.unknownFields)
 	return n
@@ -10531,6 +10545,26 @@ func (m *WriteRequest) UnmarshalVT(dAtA []byte) error {
 				return err
 			}
 			iNdEx = postIndex
+		case 5:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Verify", wireType)
+			}
+			var v int
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return protohelpers.ErrIntOverflow
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				v |= int(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+			m.Verify = bool(v != 0)
 		default:
 			iNdEx = preIndex
 			skippy, err := protohelpers.Skip(dAtA[iNdEx:])

@@ -17,6 +17,8 @@ type Status struct {
 	ReducePercent int           `json:"reduce_percent"`
 	Elapsed       time.Duration `json:"-"`
 	Counters      Counters      `json:"counters"`
+	// Waiting says why none of its tasks runs, if that is so.
+	Waiting string `json:"waiting,omitempty"`
 	// Failures are the attempts that have failed since Progress was last called.
 	Failures []Failure `json:"-"`
 }

@@ -22,8 +22,10 @@ import (
 	"github.com/howdah/howdah/core/mapreduce/wire"
 	"github.com/howdah/howdah/core/topology"
 	"github.com/howdah/howdah/core/yarn"
+	"github.com/howdah/howdah/core/yarn/application"
 	"github.com/howdah/howdah/core/yarn/localizer"
 	"github.com/howdah/howdah/core/yarn/nodemanager"
+	"github.com/howdah/howdah/core/yarn/scheduler"
 )
 
 // Role names a daemon. It is also the name of the daemon's service and of its folder.
@@ -76,7 +78,8 @@ func (c Config) Principal() env.Principal {
 // Check refuses settings that no node could run with.
 func Check(settings *config.Settings) error {
 	_, err := placement.Named(settings.Placement)
-	return errors.Join(settings.Validate(), err)
+	_, unknown := scheduler.Named(settings.Scheduler)
+	return errors.Join(settings.Validate(), err, unknown)
 }
 
 func (c Config) group(role Role) consensus.Config {
@@ -116,7 +119,11 @@ func (d *Daemons) run(e *env.Env, c Config, role Role) error {
 		d.NameNode = namenode.New(e, namenode.Config{Config: c.group(role), Policy: policy})
 		return d.NameNode.Run()
 	case JobTracker:
-		d.JobTracker = jobtracker.New(e, c.group(role))
+		policy, err := scheduler.Named(c.Settings.Scheduler)
+		if err != nil {
+			return err
+		}
+		d.JobTracker = jobtracker.New(e, c.group(role), policy)
 		return d.JobTracker.Run()
 	case DataNode:
 		return datanode.New(e, datanode.Config{Self: c.Self, Rack: c.Rack, Masters: c.Masters, Settings: c.Settings}).Run()
@@ -134,7 +141,9 @@ func Jobs(own mapreduce.Catalog) mapreduce.Catalog {
 	return jobs
 }
 
-// Programs returns what the node's child processes may be asked to run, given the program's own jobs.
-func Programs(own mapreduce.Catalog) map[string]env.Program {
-	return map[string]env.Program{wire.Program: task.Program(Jobs(own).Find), localizer.Name: localizer.Program}
+// Programs returns what the node's child processes may be asked to run, given the program's own jobs and applications.
+func Programs(own mapreduce.Catalog, apps ...application.Catalog) map[string]env.Program {
+	return map[string]env.Program{
+		wire.Program: task.Program(Jobs(own).Find), wire.ApplicationProgram: application.Program(apps...), localizer.Name: localizer.Program,
+	}
 }

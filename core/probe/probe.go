@@ -101,6 +101,18 @@ const (
 	PartWritten       = "job.part-written"
 	PartPublished     = "job.part-published"
 	OutputFinished    = "job.output-finished"
+	LocalityDelayed   = "job.locality-delayed"
+	NodeReserved      = "job.node-reserved"
+	Preempted         = "job.preempted"
+	BackupStarted     = "job.backup-started"
+	BackupWon         = "job.backup-won"
+	ShuffleCrawled    = "job.shuffle-crawled"
+	QueuesRefreshed   = "job.queues-refreshed"
+	MasterAttached    = "job.master-attached"
+	MasterFenced      = "job.master-fenced"
+	ContainerDone     = "job.container-done"
+	CacheHit          = "job.cache-hit"
+	OverMemory        = "job.over-memory"
 	RarePokeLost      = "rare.poke-lost"
 	RareFreshProcess  = "rare.fresh-process"
 	RareFetchOwn      = "rare.fetch-own"
@@ -120,6 +132,7 @@ func All() []string {
 		JobTrackerElected, TrackerExpired, TrackerRestarted, ContainerStarted, ContainerAdopted, ContainerKilled,
 		AttemptFailed, MapSpilled, MapDone, MapOutputLost, Fetching, FetchedToDisk, FetchFailed, OutputShared, FetchDamaged, AttemptTimedOut,
 		TrackerShunned, Localized, CommandStarted, MergedTwice, PartWritten,
-		PartPublished, OutputFinished, RarePokeLost, RareFreshProcess, RareFetchOwn,
+		PartPublished, OutputFinished, LocalityDelayed, NodeReserved, Preempted, BackupStarted, BackupWon, ShuffleCrawled, QueuesRefreshed,
+		MasterAttached, MasterFenced, ContainerDone, CacheHit, OverMemory, RarePokeLost, RareFreshProcess, RareFetchOwn,
 	}
 }

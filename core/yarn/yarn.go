@@ -10,6 +10,7 @@ import (
 	"github.com/howdah/howdah/core/rpc"
 	"github.com/howdah/howdah/core/status"
 	"github.com/howdah/howdah/core/topology"
+	"github.com/howdah/howdah/core/yarn/scheduler"
 )
 
 // The services, which also name the daemons' roles and folders. The JobTracker hosts the
@@ -47,4 +48,19 @@ func (r *Resource) Open(system fs.FileSystem) (fs.Reader, error) {
 		return nil, errors.Join(status.NotFound.Errorf("%s was replaced after the job began", r.Path), file.Close())
 	}
 	return file, err
+}
+
+// SizeOf returns resources as a message.
+func SizeOf(r scheduler.Resources) *Size {
+	return &Size{Memory: r.Memory, Cores: r.Cores, Gpus: r.GPUs}
+}
+
+// Resources undoes SizeOf.
+func (s *Size) Resources() scheduler.Resources {
+	return scheduler.Resources{Memory: s.GetMemory(), Cores: s.GetCores(), GPUs: s.GetGpus()}
+}
+
+// Resources returns what the container takes.
+func (c *Container) Resources() scheduler.Resources {
+	return scheduler.Resources{Memory: c.GetMemory(), Cores: int64(c.GetCores()), GPUs: int64(c.GetGpus())}
 }

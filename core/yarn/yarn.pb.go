@@ -84,10 +84,13 @@ func (x *Node) GetRack() string {
 type Container struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Unique in the cluster's life.
-	Id            string `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
-	App           string `protobuf:"bytes,2,opt,name=app,proto3" json:"app,omitempty"`
-	Memory        int64  `protobuf:"varint,3,opt,name=memory,proto3" json:"memory,omitempty"`
-	Cores         int32  `protobuf:"varint,4,opt,name=cores,proto3" json:"cores,omitempty"`
+	Id     string `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	App    string `protobuf:"bytes,2,opt,name=app,proto3" json:"app,omitempty"`
+	Memory int64  `protobuf:"varint,3,opt,name=memory,proto3" json:"memory,omitempty"`
+	Cores  int32  `protobuf:"varint,4,opt,name=cores,proto3" json:"cores,omitempty"`
+	Gpus   int32  `protobuf:"varint,5,opt,name=gpus,proto3" json:"gpus,omitempty"`
+	// A scheduler.Kind.
+	Kind          int32 `protobuf:"varint,6,opt,name=kind,proto3" json:"kind,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -150,6 +153,235 @@ func (x *Container) GetCores() int32 {
 	return 0
 }
 
+func (x *Container) GetGpus() int32 {
+	if x != nil {
+		return x.Gpus
+	}
+	return 0
+}
+
+func (x *Container) GetKind() int32 {
+	if x != nil {
+		return x.Kind
+	}
+	return 0
+}
+
+// Size is what a node offers or a container takes.
+type Size struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Memory        int64                  `protobuf:"varint,1,opt,name=memory,proto3" json:"memory,omitempty"`
+	Cores         int64                  `protobuf:"varint,2,opt,name=cores,proto3" json:"cores,omitempty"`
+	Gpus          int64                  `protobuf:"varint,3,opt,name=gpus,proto3" json:"gpus,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Size) Reset() {
+	*x = Size{}
+	mi := &file_yarn_yarn_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Size) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Size) ProtoMessage() {}
+
+func (x *Size) ProtoReflect() protoreflect.Message {
+	mi := &file_yarn_yarn_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Size.ProtoReflect.Descriptor instead.
+func (*Size) Descriptor() ([]byte, []int) {
+	return file_yarn_yarn_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *Size) GetMemory() int64 {
+	if x != nil {
+		return x.Memory
+	}
+	return 0
+}
+
+func (x *Size) GetCores() int64 {
+	if x != nil {
+		return x.Cores
+	}
+	return 0
+}
+
+func (x *Size) GetGpus() int64 {
+	if x != nil {
+		return x.Gpus
+	}
+	return 0
+}
+
+// Usage is what a node has measured of its whole host since its last look.
+type Usage struct {
+	state                 protoimpl.MessageState `protogen:"open.v1"`
+	CpuPermille           int32                  `protobuf:"varint,1,opt,name=cpu_permille,json=cpuPermille,proto3" json:"cpu_permille,omitempty"`
+	Memory                int64                  `protobuf:"varint,2,opt,name=memory,proto3" json:"memory,omitempty"`
+	DiskBytesPerSecond    int64                  `protobuf:"varint,3,opt,name=disk_bytes_per_second,json=diskBytesPerSecond,proto3" json:"disk_bytes_per_second,omitempty"`
+	NetworkBytesPerSecond int64                  `protobuf:"varint,4,opt,name=network_bytes_per_second,json=networkBytesPerSecond,proto3" json:"network_bytes_per_second,omitempty"`
+	unknownFields         protoimpl.UnknownFields
+	sizeCache             protoimpl.SizeCache
+}
+
+func (x *Usage) Reset() {
+	*x = Usage{}
+	mi := &file_yarn_yarn_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Usage) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Usage) ProtoMessage() {}
+
+func (x *Usage) ProtoReflect() protoreflect.Message {
+	mi := &file_yarn_yarn_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Usage.ProtoReflect.Descriptor instead.
+func (*Usage) Descriptor() ([]byte, []int) {
+	return file_yarn_yarn_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *Usage) GetCpuPermille() int32 {
+	if x != nil {
+		return x.CpuPermille
+	}
+	return 0
+}
+
+func (x *Usage) GetMemory() int64 {
+	if x != nil {
+		return x.Memory
+	}
+	return 0
+}
+
+func (x *Usage) GetDiskBytesPerSecond() int64 {
+	if x != nil {
+		return x.DiskBytesPerSecond
+	}
+	return 0
+}
+
+func (x *Usage) GetNetworkBytesPerSecond() int64 {
+	if x != nil {
+		return x.NetworkBytesPerSecond
+	}
+	return 0
+}
+
+type NodeReport struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Node  *Node                  `protobuf:"bytes,1,opt,name=node,proto3" json:"node,omitempty"`
+	Size  *Size                  `protobuf:"bytes,2,opt,name=size,proto3" json:"size,omitempty"`
+	Live  bool                   `protobuf:"varint,3,opt,name=live,proto3" json:"live,omitempty"`
+	// These are left out of the JobTracker's log.
+	Used          *Size  `protobuf:"bytes,4,opt,name=used,proto3" json:"used,omitempty"`
+	Containers    int32  `protobuf:"varint,5,opt,name=containers,proto3" json:"containers,omitempty"`
+	Usage         *Usage `protobuf:"bytes,6,opt,name=usage,proto3" json:"usage,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *NodeReport) Reset() {
+	*x = NodeReport{}
+	mi := &file_yarn_yarn_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *NodeReport) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*NodeReport) ProtoMessage() {}
+
+func (x *NodeReport) ProtoReflect() protoreflect.Message {
+	mi := &file_yarn_yarn_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use NodeReport.ProtoReflect.Descriptor instead.
+func (*NodeReport) Descriptor() ([]byte, []int) {
+	return file_yarn_yarn_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *NodeReport) GetNode() *Node {
+	if x != nil {
+		return x.Node
+	}
+	return nil
+}
+
+func (x *NodeReport) GetSize() *Size {
+	if x != nil {
+		return x.Size
+	}
+	return nil
+}
+
+func (x *NodeReport) GetLive() bool {
+	if x != nil {
+		return x.Live
+	}
+	return false
+}
+
+func (x *NodeReport) GetUsed() *Size {
+	if x != nil {
+		return x.Used
+	}
+	return nil
+}
+
+func (x *NodeReport) GetContainers() int32 {
+	if x != nil {
+		return x.Containers
+	}
+	return 0
+}
+
+func (x *NodeReport) GetUsage() *Usage {
+	if x != nil {
+		return x.Usage
+	}
+	return nil
+}
+
 // Launch asks for one request to be served by a child process, which may then serve another for the same application.
 type Launch struct {
 	state      protoimpl.MessageState `protogen:"open.v1"`
@@ -160,14 +392,17 @@ type Launch struct {
 	// What the application's directory must hold first.
 	Resources []*Resource `protobuf:"bytes,5,rep,name=resources,proto3" json:"resources,omitempty"`
 	// The one of those that has the program, if the node's own binary does not.
-	Executable    string `protobuf:"bytes,6,opt,name=executable,proto3" json:"executable,omitempty"`
+	Executable string `protobuf:"bytes,6,opt,name=executable,proto3" json:"executable,omitempty"`
+	// Its process serves no other.
+	Once          bool   `protobuf:"varint,7,opt,name=once,proto3" json:"once,omitempty"`
+	User          string `protobuf:"bytes,8,opt,name=user,proto3" json:"user,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Launch) Reset() {
 	*x = Launch{}
-	mi := &file_yarn_yarn_proto_msgTypes[2]
+	mi := &file_yarn_yarn_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -179,7 +414,7 @@ func (x *Launch) String() string {
 func (*Launch) ProtoMessage() {}
 
 func (x *Launch) ProtoReflect() protoreflect.Message {
-	mi := &file_yarn_yarn_proto_msgTypes[2]
+	mi := &file_yarn_yarn_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -192,7 +427,7 @@ func (x *Launch) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Launch.ProtoReflect.Descriptor instead.
 func (*Launch) Descriptor() ([]byte, []int) {
-	return file_yarn_yarn_proto_rawDescGZIP(), []int{2}
+	return file_yarn_yarn_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Launch) GetContainer() *Container {
@@ -237,21 +472,37 @@ func (x *Launch) GetExecutable() string {
 	return ""
 }
 
+func (x *Launch) GetOnce() bool {
+	if x != nil {
+		return x.Once
+	}
+	return false
+}
+
+func (x *Launch) GetUser() string {
+	if x != nil {
+		return x.User
+	}
+	return ""
+}
+
 // Resource is a file or a directory that an application brings along.
 type Resource struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Name  string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
 	Path  string                 `protobuf:"bytes,2,opt,name=path,proto3" json:"path,omitempty"`
 	// The file's id, where it has one.
-	File          uint64 `protobuf:"varint,3,opt,name=file,proto3" json:"file,omitempty"`
-	Archive       bool   `protobuf:"varint,4,opt,name=archive,proto3" json:"archive,omitempty"`
+	File    uint64 `protobuf:"varint,3,opt,name=file,proto3" json:"file,omitempty"`
+	Archive bool   `protobuf:"varint,4,opt,name=archive,proto3" json:"archive,omitempty"`
+	// If set, it changes whenever the contents do, so a node may keep a copy for later applications.
+	Version       string `protobuf:"bytes,5,opt,name=version,proto3" json:"version,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Resource) Reset() {
 	*x = Resource{}
-	mi := &file_yarn_yarn_proto_msgTypes[3]
+	mi := &file_yarn_yarn_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -263,7 +514,7 @@ func (x *Resource) String() string {
 func (*Resource) ProtoMessage() {}
 
 func (x *Resource) ProtoReflect() protoreflect.Message {
-	mi := &file_yarn_yarn_proto_msgTypes[3]
+	mi := &file_yarn_yarn_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -276,7 +527,7 @@ func (x *Resource) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Resource.ProtoReflect.Descriptor instead.
 func (*Resource) Descriptor() ([]byte, []int) {
-	return file_yarn_yarn_proto_rawDescGZIP(), []int{3}
+	return file_yarn_yarn_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Resource) GetName() string {
@@ -307,6 +558,13 @@ func (x *Resource) GetArchive() bool {
 	return false
 }
 
+func (x *Resource) GetVersion() string {
+	if x != nil {
+		return x.Version
+	}
+	return ""
+}
+
 // Localize asks a child process, which has the application's credential, to fetch its resources.
 type Localize struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -320,7 +578,7 @@ type Localize struct {
 
 func (x *Localize) Reset() {
 	*x = Localize{}
-	mi := &file_yarn_yarn_proto_msgTypes[4]
+	mi := &file_yarn_yarn_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -332,7 +590,7 @@ func (x *Localize) String() string {
 func (*Localize) ProtoMessage() {}
 
 func (x *Localize) ProtoReflect() protoreflect.Message {
-	mi := &file_yarn_yarn_proto_msgTypes[4]
+	mi := &file_yarn_yarn_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -345,7 +603,7 @@ func (x *Localize) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Localize.ProtoReflect.Descriptor instead.
 func (*Localize) Descriptor() ([]byte, []int) {
-	return file_yarn_yarn_proto_rawDescGZIP(), []int{4}
+	return file_yarn_yarn_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Localize) GetResources() []*Resource {
@@ -382,14 +640,16 @@ type Outcome struct {
 	// Set if there is no reply.
 	Failure string `protobuf:"bytes,2,opt,name=failure,proto3" json:"failure,omitempty"`
 	// The end of what the process printed meanwhile.
-	Printed       []byte `protobuf:"bytes,3,opt,name=printed,proto3" json:"printed,omitempty"`
+	Printed []byte `protobuf:"bytes,3,opt,name=printed,proto3" json:"printed,omitempty"`
+	// It failed before its program had begun.
+	Unstarted     bool `protobuf:"varint,4,opt,name=unstarted,proto3" json:"unstarted,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Outcome) Reset() {
 	*x = Outcome{}
-	mi := &file_yarn_yarn_proto_msgTypes[5]
+	mi := &file_yarn_yarn_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -401,7 +661,7 @@ func (x *Outcome) String() string {
 func (*Outcome) ProtoMessage() {}
 
 func (x *Outcome) ProtoReflect() protoreflect.Message {
-	mi := &file_yarn_yarn_proto_msgTypes[5]
+	mi := &file_yarn_yarn_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -414,7 +674,7 @@ func (x *Outcome) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Outcome.ProtoReflect.Descriptor instead.
 func (*Outcome) Descriptor() ([]byte, []int) {
-	return file_yarn_yarn_proto_rawDescGZIP(), []int{5}
+	return file_yarn_yarn_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Outcome) GetReply() []byte {
@@ -438,6 +698,13 @@ func (x *Outcome) GetPrinted() []byte {
 	return nil
 }
 
+func (x *Outcome) GetUnstarted() bool {
+	if x != nil {
+		return x.Unstarted
+	}
+	return false
+}
+
 type ContainerStatus struct {
 	state     protoimpl.MessageState `protogen:"open.v1"`
 	Container *Container             `protobuf:"bytes,1,opt,name=container,proto3" json:"container,omitempty"`
@@ -452,7 +719,7 @@ type ContainerStatus struct {
 
 func (x *ContainerStatus) Reset() {
 	*x = ContainerStatus{}
-	mi := &file_yarn_yarn_proto_msgTypes[6]
+	mi := &file_yarn_yarn_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -464,7 +731,7 @@ func (x *ContainerStatus) String() string {
 func (*ContainerStatus) ProtoMessage() {}
 
 func (x *ContainerStatus) ProtoReflect() protoreflect.Message {
-	mi := &file_yarn_yarn_proto_msgTypes[6]
+	mi := &file_yarn_yarn_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -477,7 +744,7 @@ func (x *ContainerStatus) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ContainerStatus.ProtoReflect.Descriptor instead.
 func (*ContainerStatus) Descriptor() ([]byte, []int) {
-	return file_yarn_yarn_proto_rawDescGZIP(), []int{6}
+	return file_yarn_yarn_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *ContainerStatus) GetContainer() *Container {
@@ -520,13 +787,15 @@ type Heartbeat struct {
 	Containers []*ContainerStatus `protobuf:"bytes,6,rep,name=containers,proto3" json:"containers,omitempty"`
 	// The applications that have files on the node.
 	Apps          []string `protobuf:"bytes,7,rep,name=apps,proto3" json:"apps,omitempty"`
+	Gpus          int32    `protobuf:"varint,8,opt,name=gpus,proto3" json:"gpus,omitempty"`
+	Usage         *Usage   `protobuf:"bytes,9,opt,name=usage,proto3" json:"usage,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Heartbeat) Reset() {
 	*x = Heartbeat{}
-	mi := &file_yarn_yarn_proto_msgTypes[7]
+	mi := &file_yarn_yarn_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -538,7 +807,7 @@ func (x *Heartbeat) String() string {
 func (*Heartbeat) ProtoMessage() {}
 
 func (x *Heartbeat) ProtoReflect() protoreflect.Message {
-	mi := &file_yarn_yarn_proto_msgTypes[7]
+	mi := &file_yarn_yarn_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -551,7 +820,7 @@ func (x *Heartbeat) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Heartbeat.ProtoReflect.Descriptor instead.
 func (*Heartbeat) Descriptor() ([]byte, []int) {
-	return file_yarn_yarn_proto_rawDescGZIP(), []int{7}
+	return file_yarn_yarn_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Heartbeat) GetNode() *Node {
@@ -603,6 +872,20 @@ func (x *Heartbeat) GetApps() []string {
 	return nil
 }
 
+func (x *Heartbeat) GetGpus() int32 {
+	if x != nil {
+		return x.Gpus
+	}
+	return 0
+}
+
+func (x *Heartbeat) GetUsage() *Usage {
+	if x != nil {
+		return x.Usage
+	}
+	return nil
+}
+
 type Orders struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
 	Term   uint64                 `protobuf:"varint,1,opt,name=term,proto3" json:"term,omitempty"`
@@ -616,7 +899,7 @@ type Orders struct {
 
 func (x *Orders) Reset() {
 	*x = Orders{}
-	mi := &file_yarn_yarn_proto_msgTypes[8]
+	mi := &file_yarn_yarn_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -628,7 +911,7 @@ func (x *Orders) String() string {
 func (*Orders) ProtoMessage() {}
 
 func (x *Orders) ProtoReflect() protoreflect.Message {
-	mi := &file_yarn_yarn_proto_msgTypes[8]
+	mi := &file_yarn_yarn_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -641,7 +924,7 @@ func (x *Orders) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Orders.ProtoReflect.Descriptor instead.
 func (*Orders) Descriptor() ([]byte, []int) {
-	return file_yarn_yarn_proto_rawDescGZIP(), []int{8}
+	return file_yarn_yarn_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Orders) GetTerm() uint64 {
@@ -680,12 +963,33 @@ const file_yarn_yarn_proto_rawDesc = "" +
 	"\x04Node\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x18\n" +
 	"\aaddress\x18\x02 \x01(\tR\aaddress\x12\x12\n" +
-	"\x04rack\x18\x03 \x01(\tR\x04rack\"[\n" +
+	"\x04rack\x18\x03 \x01(\tR\x04rack\"\x83\x01\n" +
 	"\tContainer\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x10\n" +
 	"\x03app\x18\x02 \x01(\tR\x03app\x12\x16\n" +
 	"\x06memory\x18\x03 \x01(\x03R\x06memory\x12\x14\n" +
-	"\x05cores\x18\x04 \x01(\x05R\x05cores\"\xe7\x01\n" +
+	"\x05cores\x18\x04 \x01(\x05R\x05cores\x12\x12\n" +
+	"\x04gpus\x18\x05 \x01(\x05R\x04gpus\x12\x12\n" +
+	"\x04kind\x18\x06 \x01(\x05R\x04kind\"H\n" +
+	"\x04Size\x12\x16\n" +
+	"\x06memory\x18\x01 \x01(\x03R\x06memory\x12\x14\n" +
+	"\x05cores\x18\x02 \x01(\x03R\x05cores\x12\x12\n" +
+	"\x04gpus\x18\x03 \x01(\x03R\x04gpus\"\xae\x01\n" +
+	"\x05Usage\x12!\n" +
+	"\fcpu_permille\x18\x01 \x01(\x05R\vcpuPermille\x12\x16\n" +
+	"\x06memory\x18\x02 \x01(\x03R\x06memory\x121\n" +
+	"\x15disk_bytes_per_second\x18\x03 \x01(\x03R\x12diskBytesPerSecond\x127\n" +
+	"\x18network_bytes_per_second\x18\x04 \x01(\x03R\x15networkBytesPerSecond\"\xdf\x01\n" +
+	"\n" +
+	"NodeReport\x12%\n" +
+	"\x04node\x18\x01 \x01(\v2\x11.howdah.yarn.NodeR\x04node\x12%\n" +
+	"\x04size\x18\x02 \x01(\v2\x11.howdah.yarn.SizeR\x04size\x12\x12\n" +
+	"\x04live\x18\x03 \x01(\bR\x04live\x12%\n" +
+	"\x04used\x18\x04 \x01(\v2\x11.howdah.yarn.SizeR\x04used\x12\x1e\n" +
+	"\n" +
+	"containers\x18\x05 \x01(\x05R\n" +
+	"containers\x12(\n" +
+	"\x05usage\x18\x06 \x01(\v2\x12.howdah.yarn.UsageR\x05usage\"\x8f\x02\n" +
 	"\x06Launch\x124\n" +
 	"\tcontainer\x18\x01 \x01(\v2\x16.howdah.yarn.ContainerR\tcontainer\x12\x18\n" +
 	"\aprogram\x18\x02 \x01(\tR\aprogram\x12\x1e\n" +
@@ -696,26 +1000,30 @@ const file_yarn_yarn_proto_rawDesc = "" +
 	"\tresources\x18\x05 \x03(\v2\x15.howdah.yarn.ResourceR\tresources\x12\x1e\n" +
 	"\n" +
 	"executable\x18\x06 \x01(\tR\n" +
-	"executable\"`\n" +
+	"executable\x12\x12\n" +
+	"\x04once\x18\a \x01(\bR\x04once\x12\x12\n" +
+	"\x04user\x18\b \x01(\tR\x04user\"z\n" +
 	"\bResource\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
 	"\x04path\x18\x02 \x01(\tR\x04path\x12\x12\n" +
 	"\x04file\x18\x03 \x01(\x04R\x04file\x12\x18\n" +
-	"\aarchive\x18\x04 \x01(\bR\aarchive\"\xaf\x01\n" +
+	"\aarchive\x18\x04 \x01(\bR\aarchive\x12\x18\n" +
+	"\aversion\x18\x05 \x01(\tR\aversion\"\xaf\x01\n" +
 	"\bLocalize\x123\n" +
 	"\tresources\x18\x01 \x03(\v2\x15.howdah.yarn.ResourceR\tresources\x12%\n" +
 	"\x04node\x18\x02 \x01(\v2\x11.howdah.yarn.NodeR\x04node\x12+\n" +
 	"\amasters\x18\x03 \x03(\v2\x11.howdah.yarn.NodeR\amasters\x12\x1a\n" +
-	"\bsettings\x18\x04 \x03(\tR\bsettings\"S\n" +
+	"\bsettings\x18\x04 \x03(\tR\bsettings\"q\n" +
 	"\aOutcome\x12\x14\n" +
 	"\x05reply\x18\x01 \x01(\fR\x05reply\x12\x18\n" +
 	"\afailure\x18\x02 \x01(\tR\afailure\x12\x18\n" +
-	"\aprinted\x18\x03 \x01(\fR\aprinted\"\xa9\x01\n" +
+	"\aprinted\x18\x03 \x01(\fR\aprinted\x12\x1c\n" +
+	"\tunstarted\x18\x04 \x01(\bR\tunstarted\"\xa9\x01\n" +
 	"\x0fContainerStatus\x124\n" +
 	"\tcontainer\x18\x01 \x01(\v2\x16.howdah.yarn.ContainerR\tcontainer\x12.\n" +
 	"\aoutcome\x18\x02 \x01(\v2\x14.howdah.yarn.OutcomeR\aoutcome\x12\x18\n" +
 	"\areports\x18\x03 \x01(\x04R\areports\x12\x16\n" +
-	"\x06report\x18\x04 \x01(\fR\x06report\"\xe2\x01\n" +
+	"\x06report\x18\x04 \x01(\fR\x06report\"\xa0\x02\n" +
 	"\tHeartbeat\x12%\n" +
 	"\x04node\x18\x01 \x01(\v2\x11.howdah.yarn.NodeR\x04node\x12\x16\n" +
 	"\x06memory\x18\x02 \x01(\x03R\x06memory\x12\x14\n" +
@@ -725,7 +1033,9 @@ const file_yarn_yarn_proto_rawDesc = "" +
 	"\n" +
 	"containers\x18\x06 \x03(\v2\x1c.howdah.yarn.ContainerStatusR\n" +
 	"containers\x12\x12\n" +
-	"\x04apps\x18\a \x03(\tR\x04apps\"\x88\x01\n" +
+	"\x04apps\x18\a \x03(\tR\x04apps\x12\x12\n" +
+	"\x04gpus\x18\b \x01(\x05R\x04gpus\x12(\n" +
+	"\x05usage\x18\t \x01(\v2\x12.howdah.yarn.UsageR\x05usage\"\x88\x01\n" +
 	"\x06Orders\x12\x12\n" +
 	"\x04term\x18\x01 \x01(\x04R\x04term\x12+\n" +
 	"\x06launch\x18\x02 \x03(\v2\x13.howdah.yarn.LaunchR\x06launch\x12\x18\n" +
@@ -744,34 +1054,42 @@ func file_yarn_yarn_proto_rawDescGZIP() []byte {
 	return file_yarn_yarn_proto_rawDescData
 }
 
-var file_yarn_yarn_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
+var file_yarn_yarn_proto_msgTypes = make([]protoimpl.MessageInfo, 12)
 var file_yarn_yarn_proto_goTypes = []any{
 	(*Node)(nil),            // 0: howdah.yarn.Node
 	(*Container)(nil),       // 1: howdah.yarn.Container
-	(*Launch)(nil),          // 2: howdah.yarn.Launch
-	(*Resource)(nil),        // 3: howdah.yarn.Resource
-	(*Localize)(nil),        // 4: howdah.yarn.Localize
-	(*Outcome)(nil),         // 5: howdah.yarn.Outcome
-	(*ContainerStatus)(nil), // 6: howdah.yarn.ContainerStatus
-	(*Heartbeat)(nil),       // 7: howdah.yarn.Heartbeat
-	(*Orders)(nil),          // 8: howdah.yarn.Orders
+	(*Size)(nil),            // 2: howdah.yarn.Size
+	(*Usage)(nil),           // 3: howdah.yarn.Usage
+	(*NodeReport)(nil),      // 4: howdah.yarn.NodeReport
+	(*Launch)(nil),          // 5: howdah.yarn.Launch
+	(*Resource)(nil),        // 6: howdah.yarn.Resource
+	(*Localize)(nil),        // 7: howdah.yarn.Localize
+	(*Outcome)(nil),         // 8: howdah.yarn.Outcome
+	(*ContainerStatus)(nil), // 9: howdah.yarn.ContainerStatus
+	(*Heartbeat)(nil),       // 10: howdah.yarn.Heartbeat
+	(*Orders)(nil),          // 11: howdah.yarn.Orders
 }
 var file_yarn_yarn_proto_depIdxs = []int32{
-	1,  // 0: howdah.yarn.Launch.container:type_name -> howdah.yarn.Container
-	3,  // 1: howdah.yarn.Launch.resources:type_name -> howdah.yarn.Resource
-	3,  // 2: howdah.yarn.Localize.resources:type_name -> howdah.yarn.Resource
-	0,  // 3: howdah.yarn.Localize.node:type_name -> howdah.yarn.Node
-	0,  // 4: howdah.yarn.Localize.masters:type_name -> howdah.yarn.Node
-	1,  // 5: howdah.yarn.ContainerStatus.container:type_name -> howdah.yarn.Container
-	5,  // 6: howdah.yarn.ContainerStatus.outcome:type_name -> howdah.yarn.Outcome
-	0,  // 7: howdah.yarn.Heartbeat.node:type_name -> howdah.yarn.Node
-	6,  // 8: howdah.yarn.Heartbeat.containers:type_name -> howdah.yarn.ContainerStatus
-	2,  // 9: howdah.yarn.Orders.launch:type_name -> howdah.yarn.Launch
-	10, // [10:10] is the sub-list for method output_type
-	10, // [10:10] is the sub-list for method input_type
-	10, // [10:10] is the sub-list for extension type_name
-	10, // [10:10] is the sub-list for extension extendee
-	0,  // [0:10] is the sub-list for field type_name
+	0,  // 0: howdah.yarn.NodeReport.node:type_name -> howdah.yarn.Node
+	2,  // 1: howdah.yarn.NodeReport.size:type_name -> howdah.yarn.Size
+	2,  // 2: howdah.yarn.NodeReport.used:type_name -> howdah.yarn.Size
+	3,  // 3: howdah.yarn.NodeReport.usage:type_name -> howdah.yarn.Usage
+	1,  // 4: howdah.yarn.Launch.container:type_name -> howdah.yarn.Container
+	6,  // 5: howdah.yarn.Launch.resources:type_name -> howdah.yarn.Resource
+	6,  // 6: howdah.yarn.Localize.resources:type_name -> howdah.yarn.Resource
+	0,  // 7: howdah.yarn.Localize.node:type_name -> howdah.yarn.Node
+	0,  // 8: howdah.yarn.Localize.masters:type_name -> howdah.yarn.Node
+	1,  // 9: howdah.yarn.ContainerStatus.container:type_name -> howdah.yarn.Container
+	8,  // 10: howdah.yarn.ContainerStatus.outcome:type_name -> howdah.yarn.Outcome
+	0,  // 11: howdah.yarn.Heartbeat.node:type_name -> howdah.yarn.Node
+	9,  // 12: howdah.yarn.Heartbeat.containers:type_name -> howdah.yarn.ContainerStatus
+	3,  // 13: howdah.yarn.Heartbeat.usage:type_name -> howdah.yarn.Usage
+	5,  // 14: howdah.yarn.Orders.launch:type_name -> howdah.yarn.Launch
+	15, // [15:15] is the sub-list for method output_type
+	15, // [15:15] is the sub-list for method input_type
+	15, // [15:15] is the sub-list for extension type_name
+	15, // [15:15] is the sub-list for extension extendee
+	0,  // [0:15] is the sub-list for field type_name
 }
 
 func init() { file_yarn_yarn_proto_init() }
@@ -785,7 +1103,7 @@ func file_yarn_yarn_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_yarn_yarn_proto_rawDesc), len(file_yarn_yarn_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   9,
+			NumMessages:   12,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/howdah/howdah/core/config"
 	"github.com/howdah/howdah/core/node"
@@ -48,6 +49,9 @@ func RunNode(ctx context.Context, dir string, log *slog.Logger) error {
 	machine, err := real.NewMachine(real.Options{Dir: dir, Identity: identity, Address: config.Self.Address, Log: log, Lanes: Lanes(config.Settings)})
 	if err != nil {
 		return err
+	}
+	if slices.Contains(config.Roles, node.TaskTracker) {
+		config.Settings.NodeGPUs = findGPUs(ctx, dir, config, log)
 	}
 	log.Info("starts", "node", config.Self.Name, "address", config.Self.Address, "pid", os.Getpid())
 	node.Start(machine, config)

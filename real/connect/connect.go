@@ -19,8 +19,10 @@ import (
 	"github.com/howdah/howdah/core/hdfs/client"
 	"github.com/howdah/howdah/core/mapreduce"
 	"github.com/howdah/howdah/core/mapreduce/jobclient"
+	"github.com/howdah/howdah/core/mapreduce/wire"
 	"github.com/howdah/howdah/core/node"
 	"github.com/howdah/howdah/core/topology"
+	"github.com/howdah/howdah/core/yarn/application"
 	"github.com/howdah/howdah/real"
 	"github.com/howdah/howdah/real/cluster"
 	"github.com/howdah/howdah/real/local"
@@ -36,6 +38,8 @@ type Options struct {
 	Settings []string
 	// Jobs are the program's own, besides the built-in ones. On a cluster they run in a copy of its binary.
 	Jobs mapreduce.Catalog
+	// Applications are likewise its own.
+	Applications application.Catalog
 }
 
 // FromEnvironment returns the options that HOWDAH_CLUSTER and HOWDAH_CREDENTIAL give.
@@ -93,8 +97,8 @@ func Dial(ctx context.Context, options Options) (*Client, error) {
 	}
 	remote := jobclient.NewCluster(c.Env, client.Config{Masters: masters, Settings: settings, Home: fs.Homes + "/" + identity.Principal().User}, node.Jobs(options.Jobs))
 	c.Runner, c.Cluster, c.HDFS, c.Local = remote, remote, remote.HDFS, localfs.New(c.Domain)
-	remote.Ship(func(job string) (*mapreduce.File, error) {
-		if options.Jobs[job] == nil {
+	remote.Ship(func(spec *wire.JobSpec) (*mapreduce.File, error) {
+		if spec.Master == nil && options.Jobs[spec.Name] == nil || spec.Master != nil && options.Applications[spec.Name].Master == nil {
 			return nil, nil
 		}
 		binary, err := real.OwnBinary()

@@ -11,12 +11,15 @@ import (
 
 	"github.com/howdah/howdah/core/mapreduce"
 	"github.com/howdah/howdah/core/node"
+	"github.com/howdah/howdah/core/yarn/application"
 	"github.com/howdah/howdah/real"
 )
 
 // ServeTasks runs tasks and exits, if a TaskTracker has started this process. Otherwise it returns at
-// once. A program that runs its own jobs on a cluster calls it first in main, or in TestMain.
-func ServeTasks(jobs mapreduce.Catalog) { real.RunChild(node.Programs(jobs)) }
+// once. A program that runs its own jobs or applications on a cluster calls it first in main, or in TestMain.
+func ServeTasks(jobs mapreduce.Catalog, apps ...application.Catalog) {
+	real.RunChild(node.Programs(jobs, apps...))
+}
 
 // Main is the whole of a program's main. It runs the program on the cluster that the environment
 // names, or else locally, and exits. Arguments -D key=value that come first are settings. An

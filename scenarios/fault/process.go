@@ -1,6 +1,8 @@
 package fault
 
 import (
+	"slices"
+
 	"github.com/howdah/howdah/core/mapreduce/wire"
 	"github.com/howdah/howdah/scenarios/param"
 	"github.com/howdah/howdah/sim"
@@ -30,6 +32,13 @@ func processKinds() []Kind {
 		{Name: "hang", Help: "Stops for good each task's process that runs on the node meanwhile; its daemons go on", Inject: func(s *Strike) func() {
 			s.InForce()
 			return s.each(func(node *sim.Node) func() { return node.Hang(s.Struck) })
+		}},
+		{Name: "leak", Help: "Has one of the node's containers killed for passing its memory limit", Inject: func(s *Strike) func() {
+			s.InForce()
+			if slices.ContainsFunc(s.Nodes, (*sim.Node).Leak) {
+				s.Struck()
+			}
+			return nil
 		}},
 		{Name: "garble", Help: "Flips a bit in the next map output that the node sends, as bad memory would", Gentle: true, Inject: garble},
 		{

@@ -12,6 +12,7 @@ import (
 	"github.com/howdah/howdah/checker"
 	"github.com/howdah/howdah/core/env"
 	"github.com/howdah/howdah/core/mapreduce"
+	"github.com/howdah/howdah/core/mapreduce/wire"
 	"github.com/howdah/howdah/scenarios/param"
 )
 
@@ -46,8 +47,8 @@ func indexKind() Kind {
 }
 
 func runIndex(c *Client, _ param.Values, r mapreduce.Request) (ran mapreduce.Status, err error) {
-	c.Cluster.Ship(func(job string) (*mapreduce.File, error) {
-		if job != "index-lists" {
+	c.Cluster.Ship(func(spec *wire.JobSpec) (*mapreduce.File, error) {
+		if spec.Name != "index-lists" {
 			return nil, nil
 		}
 		return &mapreduce.File{Path: sideFile(c, "binary"), System: c.elsewhere()}, nil

@@ -86,7 +86,7 @@ func grepKind() Kind {
 func JobKind(job Job) Kind {
 	return Kind{
 		Name: job.Name, Help: job.Help,
-		Params: slices.Concat(inputParams(), []param.Param{
+		Params: slices.Concat(inputParams(), queueParams(), []param.Param{
 			{Name: "reducers", Default: "3", Check: param.Int("", 1, 10_000), Help: "the number of part files"},
 			{Name: "start", Default: "0s", Check: param.Checks(param.ParseDuration), Help: "when it is submitted"},
 			{Name: "kill-after", Check: param.Checks(param.ParseDuration), Help: "kill the first try after this long"},
@@ -165,7 +165,7 @@ func (j *jobRun) run(c *Client) error {
 
 func (j *jobRun) submit(c *Client, output string, last *mapreduce.Status) (err error) {
 	request := mapreduce.Request{
-		Job: j.Name, Inputs: []string{j.input.path(c)}, Output: output, Reducers: j.params.Int("reducers"), Settings: j.input.settings,
+		Job: j.Name, Inputs: []string{j.input.path(c)}, Output: output, Reducers: j.params.Int("reducers"), Settings: append(queueSettings(j.params), j.input.settings...),
 		Progress: func(s mapreduce.Status) {
 			*last = s
 			c.Job(s)

@@ -93,7 +93,7 @@ type Harness interface {
 
 // Builtin returns the built-in kinds.
 func Builtin() []Kind {
-	return []Kind{wordCountKind(), sortKind(), grepKind(), indexKind(), streamingKind(), namespaceKind(), filesKind()}
+	return []Kind{wordCountKind(), sortKind(), grepKind(), indexKind(), streamingKind(), appsKind(), queuesKind(), sharesKind(), namespaceKind(), filesKind()}
 }
 
 // elsewhere returns the cluster's file system as one that a job takes for another, so that it ships what is there.

@@ -14,6 +14,7 @@ import (
 	"github.com/howdah/howdah/core/mapreduce/writable"
 	"github.com/howdah/howdah/core/rpc"
 	"github.com/howdah/howdah/core/status"
+	"github.com/howdah/howdah/core/yarn/scheduler"
 )
 
 func jobTool() Tool {
@@ -29,6 +30,7 @@ func jobTool() Tool {
 			{"-history", "", "[all] <job>", 1, 2, "List a job's attempts: where and when they ran, and how they ended", (*shell).jobHistory},
 			{"-logs", "", "<job> [<attempt>]", 1, 2, "Print the end of what each attempt wrote to standard error", (*shell).jobLogs},
 			{"-kill", "", "<job>", 1, 1, "Kill a job, and wait until its output is gone", (*shell).killJob},
+			{"-set-priority", "", "<job> <priority>", 2, 2, "Change a job's priority: VERY_HIGH, HIGH, NORMAL, LOW or VERY_LOW", (*shell).setPriority},
 			{"-kill-task -fail-task", "", "<attempt>", 1, 1, "Stop an attempt; only -fail-task counts against its task", (*shell).stopAttempt},
 		},
 	}
@@ -69,11 +71,11 @@ func (s *shell) listJobs(operands []string) {
 	if !s.check(err) {
 		return
 	}
-	jobs := slices.DeleteFunc(list.Jobs, func(job *wire.JobStatus) bool { return len(operands) == 0 && job.State.Over() })
+	jobs := slices.DeleteFunc(list.Jobs, func(job *wire.JobStatus) bool { return job.Application || len(operands) == 0 && job.State.Over() })
 	const row = "%23s\t%20s\t%10v\t%14v\t%12s\t%12s\t%10s\t%6s\t%6s\n"
 	s.printf("Total jobs:%d\n"+row, len(jobs), "JobId", "JobName", "State", "StartTime", "UserName", "Queue", "Priority", "Map", "Reduce")
 	for _, job := range jobs {
-		s.printf(row, job.Id, oneField(job.Name), hadoopState(job), job.SubmittedMillis, job.User, "default", "NORMAL",
+		s.printf(row, job.Id, oneField(job.Name), hadoopState(job), job.SubmittedMillis, job.User, queueName(job), scheduler.Priority(job.Priority),
 			fmt.Sprint(job.MapPermille/10, "%"), fmt.Sprint(job.ReducePermille/10, "%"))
 	}
 }
@@ -96,6 +98,9 @@ func (s *shell) jobStatus(operands []string) {
 	fraction := func(permille int32) []byte { return writable.AppendFloat(nil, float64(permille)/1000, 64) }
 	s.printf("\nJob: %s\nJob Name: %s\nNumber of maps: %d\nNumber of reduces: %d\nmap() completion: %s\nreduce() completion: %s\nJob state: %v\nreason for failure: %s\n",
 		job.Id, oneField(job.Name), job.Maps, job.Reduces, fraction(job.MapPermille), fraction(job.ReducePermille), hadoopState(job), job.Diagnostic)
+	if job.Waiting != "" {
+		s.printf("Waiting: %s\n", job.Waiting)
+	}
 	if job.Counters != nil {
 		s.printf("%s\n", countersText(jobclient.Describe(job, 0).Counters))
 	}
@@ -222,5 +227,17 @@ func (s *shell) stopAttempt(operands []string) {
 		s.printf("Killed task %s by failing it\n", operands[0])
 	} else {
 		s.printf("Killed task %s\n", operands[0])
+	}
+}
+
+func queueName(job *wire.JobStatus) string { return strings.TrimPrefix(job.Queue, scheduler.Root+".") }
+
+func (s *shell) setPriority(operands []string) {
+	priority, err := scheduler.ParsePriority(operands[1])
+	if err == nil {
+		_, err = wire.SetPriority.Call(s.Cluster.JobTracker(), &wire.Reprioritize{Job: jobID(operands[0]), Priority: int32(priority)})
+	}
+	if s.answered(err) {
+		s.printf("Changed job priority.\n")
 	}
 }

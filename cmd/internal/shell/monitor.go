@@ -11,8 +11,8 @@ import (
 
 // monitor tells of a job in the words of Hadoop's client, which scripts search for.
 type monitor struct {
-	to       io.Writer
-	progress string
+	to                io.Writer
+	progress, waiting string
 }
 
 func (m *monitor) log(level, logger, format string, args ...any) {
@@ -34,6 +34,10 @@ func (m *monitor) changed(s mapreduce.Status) {
 		}
 		cause, _, _ := strings.Cut(failure.Cause, "\n") // the rest is told if the job fails
 		m.info("Task Id : %s, Status : %s\nError: %s", failure.Attempt, state, cause)
+	}
+	if s.Waiting != "" && s.Waiting != m.waiting {
+		m.waiting = s.Waiting
+		m.info("Waiting: %s", s.Waiting)
 	}
 	if progress := fmt.Sprintf(" map %d%% reduce %d%%", s.MapPercent, s.ReducePercent); progress != m.progress {
 		m.progress = progress

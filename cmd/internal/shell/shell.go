@@ -1,5 +1,5 @@
 // Package shell holds the commands that have Hadoop's flags, output and exit codes: dfs, dfsadmin,
-// fsck, balancer, streaming and job. Package cmd calls it.
+// fsck, balancer, streaming, job and yarn. Package cmd calls it.
 package shell
 
 import (
@@ -36,8 +36,9 @@ type shell struct {
 	name     string
 	usage    string
 	flags    map[string]string
-	usual    fs.FileSystem   // of a path without a scheme
-	sources  map[string]bool // of a copy, as its operands matched them
+	repeated map[string][]string // every value of each
+	usual    fs.FileSystem       // of a path without a scheme
+	sources  map[string]bool     // of a copy, as its operands matched them
 	in       io.Reader
 	out      *bufio.Writer
 	problems io.Writer
@@ -68,7 +69,7 @@ func (t Tool) Run(ctx context.Context, args []string, streams Streams) int {
 		return 0
 	}
 	if s.usage = t.usage(command); command.called != "" {
-		s.name = command.called[1:]
+		s.name = strings.TrimPrefix(command.called, "-")
 	}
 	operands, err := s.parse(command, args)
 	if err != nil {

@@ -22,7 +22,9 @@ type Tool struct {
 }
 
 // Tools returns them all.
-func Tools() []Tool { return []Tool{dfs(), dfsadmin(), fsck(), balancer(), streamingTool(), jobTool()} }
+func Tools() []Tool {
+	return []Tool{dfs(), dfsadmin(), fsck(), balancer(), streamingTool(), jobTool(), yarnTool()}
+}
 
 // many is as many operands as there are.
 const many = math.MaxInt
@@ -92,7 +94,7 @@ func (t Tool) help(names []string) string {
 
 // parse takes the flags. Those of a tool's command end at the first operand; all end at "--".
 func (s *shell) parse(c invocation, args []string) (operands []string, err error) {
-	s.flags = map[string]string{}
+	s.flags, s.repeated = map[string]string{}, map[string][]string{}
 	for known := strings.Fields(c.flags); len(args) > 0; args = args[1:] {
 		word := args[0]
 		switch {
@@ -108,7 +110,7 @@ func (s *shell) parse(c invocation, args []string) (operands []string, err error
 			if args = args[1:]; len(args) == 0 {
 				return nil, fmt.Errorf("%s %s", "Missing argument of", word)
 			}
-			s.flags[word] = args[0]
+			s.flags[word], s.repeated[word] = args[0], append(s.repeated[word], args[0])
 		case strings.HasPrefix(c.operands, "<mode>") || strings.Contains(c.operands, "<expression>"): // which begin with a dash
 			operands = append(operands, word)
 		default:

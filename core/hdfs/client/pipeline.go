@@ -184,7 +184,7 @@ func (p *pipeline) connect() error {
 func (p *pipeline) dial(stamp uint64, token []byte) error {
 	stream, err := hdfs.WriteBlock.Open(p.writer.client.env, p.block.Hosts[0].Peer(), &hdfs.WriteRequest{
 		Block: &hdfs.Block{Id: p.block.Block.Id, Stamp: stamp, Length: p.acked}, Token: token,
-		BlockSize: p.writer.file.BlockSize, Downstream: p.block.Hosts[1:],
+		BlockSize: p.writer.file.BlockSize, Downstream: p.block.Hosts[1:], Verify: p.degraded,
 	})
 	if err != nil {
 		return &fault{0, err}

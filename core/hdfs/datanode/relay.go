@@ -30,7 +30,7 @@ type receipt struct {
 func (d *DataNode) newRelay(upstream env.Stream, r *hdfs.WriteRequest, state *progress) (p *relay, err error) {
 	p = &relay{env: d.env, upstream: upstream, progress: state, timeout: hdfs.PipelineTimeout(d.settings.DataTimeout, len(r.Downstream))}
 	if len(r.Downstream) > 0 {
-		onward := &hdfs.WriteRequest{Block: r.Block, Token: r.Token, BlockSize: r.BlockSize, Downstream: r.Downstream[1:]}
+		onward := &hdfs.WriteRequest{Block: r.Block, Token: r.Token, BlockSize: r.BlockSize, Downstream: r.Downstream[1:], Verify: r.Verify}
 		if p.downstream, err = hdfs.WriteBlock.Open(d.env, r.Downstream[0].Peer(), onward); err != nil {
 			return p, err
 		}

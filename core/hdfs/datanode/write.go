@@ -124,6 +124,11 @@ func (d *DataNode) begin(r *hdfs.WriteRequest, state *progress) (w *writing, err
 		}
 		return w, err
 	}
+	if old := d.store.get(replica.ID); r.Verify && old.State == hdfs.ReplicaState_FINAL {
+		if err := d.read(old, 0, old.Length, nil); err != nil {
+			return nil, err
+		}
+	}
 	if w.stored, w.file, err = d.openToGrow(replica.ID, r.BlockSize); err != nil {
 		return nil, err
 	}

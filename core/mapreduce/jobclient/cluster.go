@@ -50,24 +50,31 @@ func (c *Cluster) Environment() *env.Env { return c.preparer.Env }
 func (c *Cluster) JobTracker() *consensus.Client { return c.jobTracker }
 
 // Ship has jobs bring the binary that program returns for them, if it returns one.
-func (c *Cluster) Ship(program func(job string) (*mapreduce.File, error)) {
+func (c *Cluster) Ship(program func(*wire.JobSpec) (*mapreduce.File, error)) {
 	c.preparer.Program = program
 }
 
 // Run implements mapreduce.Runner.
 func (c *Cluster) Run(r mapreduce.Request) (mapreduce.Status, error) {
+	return c.run(func() (*wire.Submission, error) {
+		prepared, err := c.preparer.Prepare(r)
+		return prepared.Submission, err
+	}, r.Progress, r.Detach)
+}
+
+func (c *Cluster) run(prepare func() (*wire.Submission, error), progress func(mapreduce.Status), detach bool) (mapreduce.Status, error) {
 	e := c.preparer.Env
 	began := e.Now()
-	job, err := c.submit(r)
+	job, err := c.submit(prepare)
 	if err != nil {
 		return mapreduce.Status{}, err
 	}
 	f := &Follower{Cluster: c, Job: job, Changed: func(job *wire.JobStatus) {
-		if r.Progress != nil {
-			r.Progress(Describe(job, e.Since(began)))
+		if progress != nil {
+			progress(Describe(job, e.Since(began)))
 		}
 	}}
-	if f.Changed(job); r.Detach {
+	if f.Changed(job); detach {
 		return Describe(job, e.Since(began)), nil
 	}
 	if err = f.Follow(); errors.Is(err, env.ErrCanceled) {
@@ -103,7 +110,7 @@ func (f *Follower) Follow() error {
 		if err != nil {
 			return err
 		}
-		if f.failures += int32(len(now.Failures)); now.Version > was.Version || len(now.Failures) > 0 || now.MapPermille != was.MapPermille || now.ReducePermille != was.ReducePermille {
+		if f.failures += int32(len(now.Failures)); now.Version > was.Version || len(now.Failures) > 0 || now.Waiting != was.Waiting || now.MapPermille != was.MapPermille || now.ReducePermille != was.ReducePermille {
 			f.Job = now
 			f.Changed(now)
 		}
@@ -112,10 +119,10 @@ func (f *Follower) Follow() error {
 }
 
 // submit is not cut short by a cancel, which could leave an output claimed with no job to free it.
-func (c *Cluster) submit(r mapreduce.Request) (job *wire.JobStatus, err error) {
+func (c *Cluster) submit(prepare func() (*wire.Submission, error)) (job *wire.JobStatus, err error) {
 	c.preparer.Env.Shielded("submit", func() {
-		var prepared Prepared
-		if prepared, err = c.preparer.Prepare(r); err != nil {
+		var prepared *wire.Submission
+		if prepared, err = prepare(); err != nil {
 			return
 		}
 		spec := prepared.Spec
@@ -130,7 +137,7 @@ func (c *Cluster) submit(r mapreduce.Request) (job *wire.JobStatus, err error) {
 				}
 			}
 		}
-		job, err = wire.Submit.Call(c.jobTracker, prepared.Submission)
+		job, err = wire.Submit.Call(c.jobTracker, prepared)
 		if errors.Is(err, status.Unavailable) || errors.Is(err, status.SessionExpired) {
 			err = fmt.Errorf("the job may have been submitted, and %w: %w", mapreduce.ErrMayBeRunning, err)
 		} else if err != nil {

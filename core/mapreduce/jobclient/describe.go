@@ -22,6 +22,12 @@ func Describe(s *wire.JobStatus, elapsed time.Duration) mapreduce.Status {
 			FailedAttempts: c.GetFailedAttempts(), RerunMaps: c.GetRerunMaps(), Own: map[string]map[string]int64{},
 		},
 	}
+	if s.GetApplication() {
+		described.ID = wire.ApplicationID(described.ID)
+	}
+	if s.GetRunning() == 0 {
+		described.Waiting = s.GetWaiting()
+	}
 	for _, counter := range c.GetOwn() {
 		if described.Counters.Own[counter.Group] == nil {
 			described.Counters.Own[counter.Group] = map[string]int64{}

@@ -39,7 +39,7 @@ type Preparer struct {
 	// Cores, if set, makes the splits small enough for each core to have one.
 	Cores int
 	// Program, if set, returns the binary that a job needs, or nil if the nodes' own has it.
-	Program func(job string) (*mapreduce.File, error)
+	Program func(*wire.JobSpec) (*mapreduce.File, error)
 }
 
 // Prepared is a job that is ready to run.
@@ -82,7 +82,7 @@ func (p Preparer) Prepare(r mapreduce.Request) (job Prepared, err error) {
 	if err := committer.Setup(); err != nil {
 		return job, err
 	}
-	if err = p.ship(committer, spec, r); err == nil && code.Order.Ranged && spec.Reducers > 1 {
+	if err = p.ship(committer, spec, r.Files); err == nil && code.Order.Ranged && spec.Reducers > 1 {
 		spec.Boundaries, err = boundaries(own, code, job.Splits, int(spec.Reducers))
 	}
 	if err != nil {

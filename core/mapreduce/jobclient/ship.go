@@ -2,6 +2,7 @@ package jobclient
 
 import (
 	"cmp"
+	"fmt"
 	iofs "io/fs"
 	"path"
 	"strconv"
@@ -25,12 +26,12 @@ const (
 )
 
 // ship puts a job's side files and binary where its tasks can get them. Blocks.
-func (p Preparer) ship(committer commit.Committer, spec *wire.JobSpec, r mapreduce.Request) error {
-	if len(r.Files) > maxSideFiles {
+func (p Preparer) ship(committer commit.Committer, spec *wire.JobSpec, files []mapreduce.File) error {
+	if len(files) > maxSideFiles {
 		return status.TooLarge.Errorf("a job has at most %d side files; put them in a directory or an archive", maxSideFiles)
 	}
 	s := &shipment{Preparer: p, committer: committer, names: map[string]bool{}}
-	for _, file := range r.Files {
+	for _, file := range files {
 		resource, err := s.add(file)
 		if err != nil {
 			return err
@@ -44,7 +45,7 @@ func (p Preparer) ship(committer commit.Committer, spec *wire.JobSpec, r mapredu
 	if p.Program == nil {
 		return nil
 	}
-	program, err := p.Program(r.Job)
+	program, err := p.Program(spec)
 	if program == nil || err != nil {
 		return err
 	}
@@ -74,6 +75,9 @@ func (s *shipment) add(file mapreduce.File) (*yarn.Resource, error) {
 	from := cmp.Or(file.System, s.System)
 	info, err := from.Stat(file.Path)
 	if r.File = info.ID; err != nil || from == s.System {
+		if info.ID != 0 && !info.IsDir() && !info.Open {
+			r.Version = fmt.Sprint(info.ID, info.Size, info.Modified.UnixMilli())
+		}
 		return r, err
 	}
 	if dir := s.committer.Dir(filesDir); !s.begun {

@@ -8,61 +8,81 @@ import (
 	"github.com/howdah/howdah/core/mapreduce/wire"
 	"github.com/howdah/howdah/core/probe"
 	"github.com/howdah/howdah/core/rpc"
-	"github.com/howdah/howdah/core/topology"
 	"github.com/howdah/howdah/core/yarn"
 )
 
 // attempt is one that runs.
 type attempt struct {
+	task   int
 	record *wire.AttemptRecord
 	node   *yarn.Node
-	heard  env.Instant // of its progress
+	backup bool
+	// When it began, when it last reported, and when that last said that it was further.
+	began, heard, advanced env.Instant
 }
 
+// ending is how an attempt that has not succeeded counts.
+type ending uint8
+
+const (
+	failed    ending = iota
+	unstarted        // a failure before its program had begun
+	lost             // through no fault of its own
+	needless         // it made way for another
+)
+
 func (m *master) begin(i int, id string, node *yarn.Node) {
-	record := &wire.AttemptRecord{Id: id, Node: node.Name, StartedMillis: m.rm.Clock.Wall().UnixMilli(), Last: &wire.TaskReport{}}
-	if i < m.maps {
-		record.Last.Input = m.submission.Splits[i].Describe()
+	record := &wire.AttemptRecord{Id: id, Node: node.Name, StartedMillis: m.rm.Clock.Wall().UnixMilli(), Last: &wire.TaskReport{Input: m.plan.describe(i)}}
+	t, now := &m.tasks[i], m.rm.Clock.Now()
+	a := &attempt{i, record, node, t.state == running, now, now, now}
+	if t.attempts, m.running[id] = append(t.attempts, a), a; a.backup {
+		m.probe.Hit(probe.BackupStarted)
 	}
-	m.tasks[i].attempt, m.running[i] = id, &attempt{record, node, m.rm.Clock.Now()}
 	m.move(i, running)
 }
 
 // Reported implements resourcemanager.Master.
 func (m *master) Reported(id string, report []byte) {
-	i, _ := m.index(id)
-	a, last := m.running[i], &wire.TaskReport{}
+	a, last := m.running[id], &wire.TaskReport{}
 	if a.heard = m.rm.Clock.Now(); len(report) > 0 && rpc.Decode(report, last) == nil {
+		if last.Permille > a.record.Last.Permille {
+			a.advanced = a.heard
+		}
 		a.record.Last = last
 	}
 }
 
-// expire gives up on the attempts that make no progress. It needs no word from their nodes, which may be what is stuck.
-func (m *master) expire() {
-	for _, a := range env.Sorted(m.running) {
+// tick gives up on the attempts that make no progress. It needs no word from their nodes, which may be what is stuck.
+func (m *master) tick() {
+	for id, a := range env.Sorted(m.running) {
 		if limit := m.settings.TaskTimeout; limit > 0 && m.rm.Clock.Now().Sub(a.heard) >= limit {
 			m.probe.Hit(probe.AttemptTimedOut)
-			m.stop(a.record.Id, wire.TimedOut(limit), true)
+			m.stop(id, wire.TimedOut(limit), failed)
 		}
+	}
+	if m.asking && m.failure == "" {
+		m.plan.tick()
 	}
 }
 
 // stop ends an attempt, and reports whether it was running.
-func (m *master) stop(id, why string, fail bool) bool {
-	i, ok := m.index(id)
-	if !ok || m.running[i] == nil || m.running[i].record.Id != id {
-		return false
+func (m *master) stop(id, why string, how ending) bool {
+	a := m.running[id]
+	if a != nil {
+		m.app.Stop(id)
+		m.settle(a, &wire.TaskResult{Failure: why}, how)
 	}
-	m.rm.Stop(m.running[i].node.Name, id)
-	m.settle(i, &wire.TaskResult{Failure: why}, !fail)
-	m.rm.Schedule()
-	return true
+	return a != nil
+}
+
+// Preempted implements resourcemanager.Master.
+func (m *master) Preempted(id string) {
+	m.stop(id, "preempted, to make room for another application", needless)
 }
 
 // Ended implements resourcemanager.Master.
 func (m *master) Ended(id string, _ *yarn.Node, outcome *yarn.Outcome) {
-	i, _ := m.index(id)
-	result := &wire.TaskResult{Failure: outcome.GetFailure()}
+	a, result, how := m.running[id], &wire.TaskResult{Failure: outcome.GetFailure()}, failed
 	if outcome == nil {
 		result.Failure = "its node was lost"
 	} else if err := rpc.Decode(outcome.Reply, result); err != nil {
@@ -70,106 +90,112 @@ func (m *master) Ended(id string, _ *yarn.Node, outcome *yarn.Outcome) {
 	} else if result.Counters == nil {
 		result.Failure = cmp.Or(result.Failure, "its process gave no result")
 	}
-	result.Last = cmp.Or(result.Last, m.running[i].record.Last)
+	if outcome == nil || len(result.Lost) > 0 || result.Fenced {
+		how = lost
+	} else if outcome.Unstarted {
+		how = unstarted
+	}
+	result.Last = cmp.Or(result.Last, a.record.Last)
 	result.Last.Log = wire.Tail(append(result.Last.Log, outcome.GetPrinted()...), wire.LogBytes)
-	m.settle(i, result, outcome == nil || len(result.Lost) > 0)
+	m.settle(a, result, how)
 }
 
-// settle takes the result of a task's running attempt.
-func (m *master) settle(i int, result *wire.TaskResult, blameless bool) {
+// settle takes the result of an attempt.
+func (m *master) settle(a *attempt, result *wire.TaskResult, how ending) {
 	defer m.news.Notify()
 	defer m.ask()
-	a := m.running[i]
-	record := a.record
-	delete(m.running, i)
+	t, record := &m.tasks[a.task], a.record
+	delete(m.running, record.Id)
+	t.attempts = slices.DeleteFunc(t.attempts, func(other *attempt) bool { return other == a })
 	if result.Failure == "" {
 		m.counters.Add(result.Counters, 0)
 		if err := m.counters.Check(m.settings.MaxCounters); err != nil {
 			result.Failure, result.Hopeless = err.Error(), true
 		}
 	}
-	record.FinishedMillis, record.Failure, record.Killed = m.rm.Clock.Wall().UnixMilli(), result.Failure, blameless && result.Failure != ""
+	record.FinishedMillis, record.Failure, record.Killed = m.rm.Clock.Wall().UnixMilli(), result.Failure, how >= lost && result.Failure != ""
 	record.Last = cmp.Or(result.Last, record.Last)
 	m.ended, m.progress.Attempts = append(m.ended, containerRef{record.Node, record.Id}), append(m.progress.Attempts, record)
 	if result.Failure == "" {
-		m.win(i, a.node, result)
+		m.log.Debug(wire.LogAttemptWon, "attempt", record.Id, "tasktracker", record.Node)
+		m.win(a, result)
 	} else {
-		m.fail(i, record, result)
+		m.log.Info(wire.LogAttemptFailed, "attempt", record.Id, "tasktracker", record.Node, "cause", result.Failure)
+		m.fail(a, result, how)
 	}
 }
 
-func (m *master) fail(i int, record *wire.AttemptRecord, result *wire.TaskResult) {
-	m.probe.Hit(probe.AttemptFailed)
-	m.log.Info(wire.LogAttemptFailed, "attempt", record.Id, "tasktracker", record.Node, "cause", result.Failure)
-	t, limit := &m.tasks[i], m.settings.MapAttempts
-	if i >= m.maps {
-		limit = m.settings.ReduceAttempts
+func (m *master) fail(a *attempt, result *wire.TaskResult, how ending) {
+	t := &m.tasks[a.task]
+	if t.state == done {
+		return
+	} else if how != needless {
+		m.probe.Hit(probe.AttemptFailed)
+		m.progress.FailedAttempts, t.losses = m.progress.FailedAttempts+1, t.losses+1
+		t.shun(a.node.Name)
 	}
-	if m.progress.FailedAttempts++; !record.Killed {
+	if how < lost {
 		t.failures++
-		m.blameNode(record.Node)
+		m.blameNode(a.node.Name)
 	}
-	if t.failures >= limit || t.tries >= maxTries || result.Hopeless {
-		m.failure = cmp.Or(m.failure, record.Verdict(max(t.tries, t.failures)))
+	if len(t.attempts) == 0 {
+		m.move(a.task, idle)
 	}
-	t.shun(record.Node)
-	m.move(i, idle)
-	var sources []string
-	for _, lost := range result.Lost {
-		if k, ok := m.index(lost); ok && k < m.maps && m.tasks[k].state == done && m.tasks[k].attempt == lost {
-			m.probe.Hit(probe.FetchFailed)
-			sources = append(sources, m.tasks[k].output.GetNode().GetName())
-			m.loseOutput(k)
-		}
+	if m.plan.failed(a, result, how == failed) {
+		m.win(a, result)
+	} else if t.losses >= maxLosses || t.tries >= triesPerTerm-1 {
+		m.giveUp(a)
 	}
-	for _, node := range slices.Compact(sources) {
-		m.blameNode(node)
-	}
+}
+
+// giveUp fails the job.
+func (m *master) giveUp(a *attempt) {
+	t := &m.tasks[a.task]
+	m.failure = cmp.Or(m.failure, a.record.Verdict(max(t.losses, t.failures)))
 }
 
 func (m *master) blameNode(name string) {
 	if m.blame[name]++; m.blame[name] == m.settings.NodeFailures {
-		m.probe.Hit(probe.TrackerShunned)
-		m.log.Warn("keeps a job away from a TaskTracker", "tasktracker", name)
-		m.rm.Shun(m.id, name)
+		m.shunNode(name)
 	}
 }
 
-func (t *task) shun(node string) {
-	t.avoid = append(slices.Clone(t.avoid[max(len(t.avoid)+1-avoided, 0):]), node)
+func (m *master) shunNode(name string) {
+	m.probe.Hit(probe.TrackerShunned)
+	m.log.Warn("keeps a job away from a TaskTracker", "tasktracker", name)
+	m.app.Shun(name)
 }
 
-func (m *master) win(i int, node *yarn.Node, result *wire.TaskResult) {
-	t := &m.tasks[i]
-	m.move(i, done)
-	m.log.Debug(wire.LogAttemptWon, "attempt", t.attempt, "tasktracker", node.Name)
-	if t.output = result.Output; i < m.maps {
-		m.probe.Hit(probe.MapDone)
-		m.unlogged++
-		near := m.submission.Splits[i].Near
-		within := func(links int) bool {
-			return slices.ContainsFunc(near, func(n *yarn.Node) bool { return topology.Distance(n.Place(), node.Place()) <= links })
-		}
-		switch c := result.Counters; {
-		case within(0):
-			c.NodeLocalMaps = 1
-		case within(2):
-			c.RackLocalMaps = 1
-		default:
-			c.RemoteMaps = 1
-		}
+func (m *master) win(a *attempt, result *wire.TaskResult) {
+	t := &m.tasks[a.task]
+	t.winner, t.output, t.took = a.record.Id, result.Output, m.rm.Clock.Now().Sub(a.began)
+	m.move(a.task, done)
+	winner := &wire.Winner{Task: int32(a.task), Attempt: t.winner, Output: t.output, Counters: result.Counters, Files: result.Files}
+	m.plan.won(a, result, winner)
+	m.progress.Winners, m.unlogged = append(m.progress.Winners, winner), m.unlogged+1
+	m.stopAll(a.task, "another attempt finished first")
+}
+
+func (m *master) stopAll(task int, why string) {
+	for _, other := range slices.Clone(m.tasks[task].attempts) {
+		m.stop(other.record.Id, why, needless)
 	}
-	m.progress.Winners = append(m.progress.Winners, &wire.Winner{Task: int32(i), Attempt: t.attempt, Output: t.output, Counters: result.Counters, Files: result.Files})
 }
 
 // underWay returns the sum of how far the running maps are, and the running reduces.
 func (m *master) underWay() (maps, reduces int64) {
-	for i, a := range env.Sorted(m.running) {
-		if i < m.maps {
+	for _, a := range env.Sorted(m.running) {
+		if a != m.tasks[a.task].furthest() {
+			continue
+		} else if a.task < int(m.job.status.Maps) {
 			maps += int64(a.record.Last.Permille)
 		} else {
 			reduces += int64(a.record.Last.Permille)
 		}
 	}
 	return maps, reduces
+}
+
+func (t *task) furthest() *attempt {
+	return slices.MaxFunc(t.attempts, func(a, b *attempt) int { return cmp.Compare(a.record.Last.Permille, b.record.Last.Permille) })
 }

@@ -2,7 +2,6 @@ package jobtracker
 
 import (
 	"errors"
-	"time"
 
 	"github.com/howdah/howdah/core/env"
 	"github.com/howdah/howdah/core/mapreduce/commit"
@@ -23,21 +22,23 @@ type driver struct {
 	master  *master // while the job runs
 }
 
-// drive starts a job's driver. It asks for no container before the grace is over.
-func (t *JobTracker) drive(j *job, grace time.Duration) {
+// drive starts a job's driver. One that an earlier leader began asks for no container until the nodes have reported.
+func (t *JobTracker) drive(j *job, fresh bool) {
 	d := &driver{tracker: t, reign: t.reign, job: j, id: j.status.Id}
 	d.reign.drivers[d.id] = d
 	if j.status.State == wire.State_RUNNING {
 		d.master = d.newMaster()
-		d.reign.rm.Register(d.id, d.master)
+		d.master.asking = fresh
 	}
 	d.task = t.env.Spawn("job", func() {
 		defer delete(d.reign.drivers, d.id)
-		if d.master != nil && d.runTasks(d.master, t.env.Now().Add(grace)) != nil {
-			return
+		if m := d.master; m != nil {
+			if d.runTasks(m) != nil {
+				return
+			}
+			d.master = nil
+			m.app.Finish()
 		}
-		d.master = nil
-		d.reign.rm.Finish(d.id)
 		d.conclude()
 	})
 }
@@ -45,7 +46,7 @@ func (t *JobTracker) drive(j *job, grace time.Duration) {
 func (d *driver) newMaster() *master {
 	t, j := d.tracker, d.job
 	settings, err := t.settingsOf(j.submission)
-	m := newMaster(j, settings, d.reign.rm, t.env.Probe, t.env.Log.With("job", d.id), &d.news)
+	m := newMaster(j, settings, d.reign.rm, t.env.Log.With("job", d.id), &d.news)
 	for _, peer := range t.config.Masters.Present() {
 		m.masters = append(m.masters, &wire.Master{Name: peer.Name, Address: peer.Address})
 	}
@@ -59,22 +60,12 @@ func (d *driver) newMaster() *master {
 }
 
 // runTasks returns nil once the job has left the state RUNNING, and an error if the reign ends first.
-func (d *driver) runTasks(m *master, graceEnd env.Instant) error {
-	t := d.tracker
+func (d *driver) runTasks(m *master) error {
 	left := func() bool { return d.job.status.State != wire.State_RUNNING }
 	for !left() {
-		wait := graceEnd.Sub(t.env.Now())
-		if wait <= 0 {
-			if wait = env.Forever; !m.asking && m.failure == "" {
-				m.asking = true
-				m.ask()
-				d.reign.rm.Schedule()
-			}
-		}
-		err := t.env.Await(&d.news, wait, func() bool { return left() || m.hasNews() })
-		if errors.Is(err, env.ErrTimeout) {
-			continue
-		} else if err != nil {
+		m.ask()
+		d.reign.rm.Schedule()
+		if err := d.tracker.env.Await(&d.news, env.Forever, func() bool { return left() || m.hasNews() }); err != nil {
 			return err
 		}
 		if err := d.record(m); err != nil {
@@ -97,9 +88,8 @@ func (d *driver) record(m *master) (err error) {
 		d.reign.rm.Release(c.node, c.id)
 	}
 	m.unlogged -= wins
-	m.ask()
-	d.reign.rm.Schedule()
 	switch {
+	case d.job.status.State != wire.State_RUNNING:
 	case d.job.finished():
 		err = d.advance(wire.State_RUNNING, wire.State_COMMITTING, "")
 	case m.failure != "":
@@ -133,7 +123,7 @@ func (d *driver) conclude() {
 		case code == status.Unavailable || code == status.SessionExpired || code == status.LeaseLost || code == status.SafeMode:
 			t.env.Log.Warn("could not finish a job's output yet", "job", d.id, "error", err)
 			err = t.env.Sleep(t.config.Settings.NodeHeartbeat)
-		case err != nil && state == wire.State_COMMITTING:
+		case err != nil && state == wire.State_COMMITTING && !j.status.Application:
 			err = d.advance(state, wire.State_FAILING, "could not publish the output: "+err.Error())
 		default:
 			if err != nil {
@@ -151,6 +141,8 @@ func (d *driver) conclude() {
 
 func (d *driver) finishOutput(committer commit.Committer, state wire.State) (wire.State, error) {
 	switch j := d.job; {
+	case state == wire.State_COMMITTING && j.status.Application: // all that it leaves is its logs
+		return wire.State_SUCCEEDED, committer.Abort()
 	case state == wire.State_COMMITTING:
 		return wire.State_SUCCEEDED, committer.Publish(j.winners)
 	case state == wire.State_KILLING:

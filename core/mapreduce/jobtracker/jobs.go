@@ -10,6 +10,7 @@ import (
 	"github.com/howdah/howdah/core/mapreduce/wire"
 	"github.com/howdah/howdah/core/rpc"
 	"github.com/howdah/howdah/core/status"
+	"github.com/howdah/howdah/core/yarn/scheduler"
 )
 
 // keptJobs is how many jobs that are over the JobTracker remembers.
@@ -17,10 +18,10 @@ const keptJobs = 10_000
 
 // jobs is the replicated state. It does no I/O.
 type jobs struct {
-	ids   *wire.JobIDs
-	order []*job // as submitted
-	byID  map[string]*job
-	over  int
+	header *wire.Header // replaced, never changed
+	order  []*job       // as submitted
+	byID   map[string]*job
+	over   int
 	// remembered is the size of all the histories.
 	remembered int
 }
@@ -31,6 +32,19 @@ type job struct {
 	submission *wire.Submission
 	winners    []*wire.Winner // by task; nil for one that has none
 	history
+	application
+}
+
+func (j *job) queue() string {
+	return cmp.Or(j.status.Queue, scheduler.Root+"."+scheduler.DefaultQueue)
+}
+
+// taskOf returns the number of an attempt's task.
+func (j *job) taskOf(id wire.Attempt) int {
+	if id.Reduce {
+		return int(j.status.Maps) + id.Index
+	}
+	return id.Index
 }
 
 // done reports whether a task has a winner, and if that is a map, whether its output can still be had.
@@ -42,10 +56,18 @@ func (j *job) done(task int) bool {
 // finished reports whether all that is left is to commit.
 func (j *job) finished() bool {
 	s := j.status
+	if s.Application {
+		return j.winners[0] != nil
+	}
 	return s.ReducesDone == s.Reduces && (s.Reduces > 0 || s.MapsDone == s.Maps)
 }
 
-func newJobs() *jobs { return &jobs{ids: &wire.JobIDs{}, byID: map[string]*job{}} }
+func newJobs() *jobs { return &jobs{header: &wire.Header{}, byID: map[string]*job{}} }
+
+func (s *jobs) editHeader() *wire.Header {
+	s.header = &wire.Header{EpochMillis: s.header.EpochMillis, Last: s.header.Last, Queues: s.header.Queues, Nodes: s.header.Nodes}
+	return s.header
+}
 
 func (s *jobs) find(id string) (*job, error) {
 	if j := s.byID[id]; j != nil {
@@ -55,15 +77,18 @@ func (s *jobs) find(id string) (*job, error) {
 }
 
 func (s *jobs) submit(c consensus.Context, submission *wire.Submission) *job {
-	ids := &wire.JobIDs{EpochMillis: s.ids.EpochMillis, Last: s.ids.Last + 1}
-	if ids.Last == 1 {
+	ids := s.editHeader()
+	if ids.Last++; ids.Last == 1 {
 		ids.EpochMillis = c.UnixMillis
 	}
-	s.ids = ids
+	maps := int32(len(submission.Splits))
+	if submission.Spec.Master != nil {
+		maps = 1
+	}
 	return s.add(&wire.Job{Submission: submission, Status: &wire.JobStatus{
 		Id: fmt.Sprintf("job_%d_%04d", ids.EpochMillis, ids.Last), Name: cmp.Or(submission.Spec.Title, submission.Spec.Name), User: c.User,
-		Output: submission.Spec.Output,
-		Maps:   int32(len(submission.Splits)), Reduces: submission.Spec.Reducers, Counters: &wire.Counters{}, SubmittedMillis: c.UnixMillis,
+		Output: submission.Spec.Output, Queue: submission.Queue, Priority: submission.Priority, Application: submission.Spec.Master != nil,
+		Maps: maps, Reduces: submission.Spec.Reducers, Counters: &wire.Counters{}, SubmittedMillis: c.UnixMillis,
 	}})
 }
 
@@ -75,8 +100,15 @@ func (s *jobs) add(saved *wire.Job) *job {
 		j.winners = make([]*wire.Winner, j.status.Maps+j.status.Reduces)
 	}
 	for _, winner := range saved.Winners {
-		j.winners[winner.Task] = winner
+		if j.winners[winner.Task] = winner; winner.Result != nil {
+			j.results = append(j.results, winner.Result)
+		}
 	}
+	slices.SortFunc(j.results, func(a, b *wire.ContainerResult) int { return cmp.Compare(a.Order, b.Order) })
+	for _, spec := range saved.Containers {
+		j.addContainer(spec)
+	}
+	j.fence = saved.Fence
 	j.omitted = saved.History.GetOmitted()
 	for _, record := range saved.History.GetAttempts() {
 		s.remembered += j.keep(record)
@@ -101,6 +133,9 @@ func (s *jobs) progress(p *wire.Progress) error {
 	now := j.edit()
 	now.Counters.FailedAttempts += p.FailedAttempts
 	for _, record := range p.Attempts {
+		if id, _ := wire.ParseAttempt(record.Id); id.Container && id.Index == 0 {
+			j.fence = max(j.fence, id.Try+1)
+		}
 		s.remember(j, record)
 	}
 	for _, winner := range p.Winners {
@@ -111,6 +146,9 @@ func (s *jobs) progress(p *wire.Progress) error {
 			} else if winner.Task >= now.Maps {
 				done = &now.ReducesDone
 			}
+		}
+		if winner.Result != nil {
+			winner.Result.Order, j.results = int32(len(j.results)), append(j.results, winner.Result)
 		}
 		if j.done(int(winner.Task)) {
 			*done--
@@ -144,7 +182,7 @@ func (s *jobs) advance(c consensus.Context, a *wire.Advance) (*job, error) {
 	if !a.To.Over() {
 		return j, nil
 	}
-	now.FinishedMillis, j.submission, j.winners = c.UnixMillis, nil, nil
+	now.FinishedMillis, j.submission, j.winners, j.application = c.UnixMillis, nil, nil, application{}
 	if s.over++; s.over > keptJobs {
 		i := slices.IndexFunc(s.order, func(old *job) bool { return old.status.State.Over() && old != j })
 		delete(s.byID, s.order[i].status.Id)
@@ -155,14 +193,14 @@ func (s *jobs) advance(c consensus.Context, a *wire.Advance) (*job, error) {
 }
 
 func (s *jobs) snapshot() func() [][]byte {
-	ids, frozen := s.ids, make([]*wire.Job, len(s.order))
+	header, frozen := s.header, make([]*wire.Job, len(s.order))
 	for i, j := range s.order {
-		frozen[i] = &wire.Job{Status: j.status, Submission: j.submission, History: j.recall()}
+		frozen[i] = &wire.Job{Status: j.status, Submission: j.submission, History: j.recall(), Containers: slices.Clip(j.containers), Fence: j.fence}
 		frozen[i].Winners = slices.DeleteFunc(slices.Clone(j.winners), func(w *wire.Winner) bool { return w == nil })
 	}
 	return func() (records [][]byte) {
-		if ids.Last > 0 {
-			records = append(records, rpc.Encode(ids))
+		if header.SizeVT() > 0 {
+			records = append(records, rpc.Encode(header))
 		}
 		for _, j := range frozen {
 			records = append(records, rpc.Encode(j))
@@ -182,5 +220,5 @@ func (s *jobs) restore(records [][]byte) error {
 		}
 		s.add(saved)
 	}
-	return rpc.Decode(records[0], s.ids)
+	return rpc.Decode(records[0], s.header)
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/howdah/howdah/core/status"
 	"github.com/howdah/howdah/core/yarn"
 	"github.com/howdah/howdah/core/yarn/resourcemanager"
+	"github.com/howdah/howdah/core/yarn/scheduler"
 )
 
 // JobTracker is one member.
@@ -25,10 +26,15 @@ type JobTracker struct {
 	changed  env.Signal // some job's status
 	hdfs     *client.Client
 	trackers *rpc.Client
+	policy   scheduler.Policy
 	reign    *reign // nil unless this member leads
 
 	commitProgress func(*consensus.Call, *wire.Progress) (*rpc.Empty, error)
 	commitAdvance  func(*consensus.Call, *wire.Advance) (*wire.JobStatus, error)
+	commitDirect   func(*consensus.Call, *wire.Direction) (*rpc.Empty, error)
+	commitQueues   func(*consensus.Call, *wire.QueueFile) (*rpc.Empty, error)
+	commitRoster   func(*consensus.Call, *wire.Roster) (*rpc.Empty, error)
+	commitPriority func(*consensus.Call, *wire.Reprioritize) (*wire.JobStatus, error)
 }
 
 // reign is what the JobTracker has only while it leads.
@@ -36,32 +42,53 @@ type reign struct {
 	own     *consensus.Call
 	rm      *resourcemanager.ResourceManager
 	drivers map[string]*driver
+	layout  *scheduler.Layout
+	heard   env.Signal // a node
+}
+
+func (r *reign) each(visit func(*master)) {
+	for _, d := range env.Sorted(r.drivers) {
+		if d.master != nil {
+			visit(d.master)
+		}
+	}
 }
 
 // New returns a JobTracker that is ready to Run.
-func New(e *env.Env, config consensus.Config) *JobTracker {
+func New(e *env.Env, config consensus.Config, policy scheduler.Policy) *JobTracker {
 	t := &JobTracker{
-		env: e, config: config, jobs: newJobs(), trackers: rpc.NewClient(e, yarn.TaskTracker),
+		env: e, config: config, policy: policy, jobs: newJobs(), trackers: rpc.NewClient(e, yarn.TaskTracker),
 		hdfs: client.New(e, client.Config{Masters: config.Masters, Settings: config.Settings}),
 	}
 	g := consensus.New(e, rpc.NewServer(e, yarn.JobTracker), config, t)
 	t.group = g
 	submit := consensus.Define(g, "Submit", t.applySubmit)
 	t.commitAdvance = consensus.Define(g, "Advance", t.applyAdvance)
+	t.commitDirect, t.commitPriority = consensus.Define(g, "Direct", t.applyDirect), consensus.Define(g, "Priority", t.applyPriority)
+	t.commitQueues, t.commitRoster = consensus.Define(g, "Queues", t.applyQueues), consensus.Define(g, "Roster", t.applyRoster)
 	t.commitProgress = consensus.Define(g, "Progress", func(_ consensus.Context, p *wire.Progress) (*rpc.Empty, error) {
 		defer t.changed.Notify()
 		return &rpc.Empty{}, t.jobs.progress(p)
 	})
 	wire.Submit.Handle(g, func(call *consensus.Call, submission *wire.Submission) (*wire.JobStatus, error) {
-		if _, err := t.settingsOf(submission); err != nil {
+		settings, err := t.settingsOf(submission)
+		if err != nil {
+			return nil, err
+		} else if err := t.route(call.User, submission, settings); err != nil {
 			return nil, err
 		}
-		if spec := submission.Spec; (spec.Commands || spec.Executable != "") && !t.trusts(call.User) {
+		if spec := submission.Spec; (spec.Commands || spec.Executable != "" || spec.Master != nil) && !t.trusts(call.User) {
 			return nil, status.Denied.Errorf("tasks run as the cluster's owner, so %s may run their own programs only if mapreduce.cluster.trusted-users names them", call.User)
 		}
 		return submit(call, submission)
 	})
 	wire.Watch.Handle(g, t.watch)
+	wire.Direct.Handle(g, t.direct)
+	wire.Collect.Handle(g, t.collect)
+	wire.SetPriority.Handle(g, t.setPriority)
+	wire.SetQueues.Handle(g, t.setQueues)
+	wire.Queues.Handle(g, consensus.Read(t.queues))
+	wire.Nodes.Handle(g, consensus.Read(t.nodes))
 	wire.Kill.Handle(g, t.kill)
 	wire.List.Handle(g, consensus.Read(t.list))
 	wire.Recall.Handle(g, consensus.Read(t.recall))
@@ -76,6 +103,7 @@ func New(e *env.Env, config consensus.Config) *JobTracker {
 		if beat.Node.GetName() != call.Caller.Name {
 			return nil, status.Denied.Errorf("%s may not report for %q", call.Caller, beat.Node.GetName())
 		}
+		defer t.reign.heard.Notify()
 		return t.reign.rm.Heartbeat(beat), nil
 	})
 	return t
@@ -95,6 +123,14 @@ func (t *JobTracker) View() (jobs []*wire.JobStatus) {
 	return jobs
 }
 
+// Scheduler returns nil unless this member's ResourceManager is active. The caller must change nothing.
+func (t *JobTracker) Scheduler() *scheduler.Scheduler {
+	if t.reign == nil {
+		return nil
+	}
+	return t.reign.rm.Scheduler()
+}
+
 // Snapshot implements consensus.Machine.
 func (t *JobTracker) Snapshot() func() [][]byte { return t.jobs.snapshot() }
 
@@ -107,15 +143,12 @@ func (t *JobTracker) settingsOf(submission *wire.Submission) (*config.Settings, 
 	if err := settings.Apply(spec.GetSettings()...); err != nil {
 		return nil, status.Invalid.Errorf("%v", err)
 	}
-	if spec == nil || spec.Reducers < 0 || spec.Reducers > wire.MaxReducers || len(spec.Boundaries) >= max(int(spec.Reducers), 1) || len(submission.Splits) > wire.MaxSplits {
+	if spec == nil || spec.Reducers < 0 || spec.Reducers > wire.MaxReducers || len(spec.Boundaries) >= max(int(spec.Reducers), 1) || len(submission.Splits) > wire.MaxSplits ||
+		spec.Master != nil && len(submission.Splits)+int(spec.Reducers) > 0 {
 		return nil, status.Invalid.Errorf("a job cannot have %d splits and %d reducers", len(submission.Splits), spec.GetReducers())
 	}
 	if timeout := settings.TaskTimeout; timeout > 0 && timeout < 3*t.config.Settings.NodeHeartbeat {
 		return nil, status.Invalid.Errorf("mapreduce.task.timeout (%v) must be at least three heartbeats of %v; a bare number is in milliseconds", timeout, t.config.Settings.NodeHeartbeat)
-	}
-	if need, offered := max(settings.MapMemory, settings.ReduceMemory), t.config.Settings.NodeMemory; need > offered {
-		return nil, status.Invalid.Errorf("a task needs %s of memory, and a worker offers %s (yarn.nodemanager.resource.memory-mb)",
-			config.FormatSize(need), config.FormatSize(offered))
 	}
 	return settings, nil
 }
@@ -123,7 +156,7 @@ func (t *JobTracker) settingsOf(submission *wire.Submission) (*config.Settings, 
 func (t *JobTracker) applySubmit(c consensus.Context, submission *wire.Submission) (*wire.JobStatus, error) {
 	j := t.jobs.submit(c, submission)
 	if t.reign != nil {
-		t.drive(j, 0)
+		t.drive(j, true)
 	}
 	return j.status, nil
 }
@@ -142,26 +175,31 @@ func (t *JobTracker) applyAdvance(c consensus.Context, a *wire.Advance) (*wire.J
 // Lead implements consensus.Machine.
 func (t *JobTracker) Lead(term uint64) {
 	e, settings := t.env, t.config.Settings
-	r := &reign{own: t.group.Own(), drivers: map[string]*driver{}, rm: resourcemanager.New(resourcemanager.Options{
-		Term: term, Expiry: settings.NodeExpiry, Clock: e.Clock, Probe: e.Probe, Poke: t.poke,
-	})}
+	r := &reign{own: t.group.Own(), drivers: map[string]*driver{}, layout: t.layout()}
+	r.rm = resourcemanager.New(resourcemanager.Options{Term: term, Settings: settings, Policy: t.policy, Clock: e.Clock, Probe: e.Probe, Poke: t.poke}, r.layout)
 	t.reign = r
 	e.Probe.Hit(probe.JobTrackerElected)
 	for _, j := range t.jobs.order {
 		if !j.status.State.Over() {
-			// The nodes get time to say what they run, so that it is not started again.
-			t.drive(j, settings.ElectionTimeout+2*settings.NodeHeartbeat)
+			t.drive(j, false)
 		}
 	}
+	defer e.Spawn("roster", func() { t.keepRoster(r) }).Cancel()
+	defer e.Spawn("recover", func() {
+		if t.awaitNodes(r) == nil {
+			r.each(func(m *master) {
+				m.asking = true
+				m.ask()
+			})
+			r.rm.Schedule()
+		}
+	}).Cancel()
 	for e.Sleep(settings.NodeHeartbeat) == nil {
 		for _, name := range r.rm.Expire() {
 			e.Log.Warn("declares a TaskTracker lost", "tasktracker", name)
 		}
-		for _, d := range env.Sorted(r.drivers) {
-			if d.master != nil {
-				d.master.expire()
-			}
-		}
+		r.each((*master).tick)
+		r.rm.Reclaim()
 	}
 	for _, d := range env.Sorted(r.drivers) {
 		d.task.Cancel()

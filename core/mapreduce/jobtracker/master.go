@@ -3,11 +3,11 @@ package jobtracker
 import (
 	"log/slog"
 	"slices"
+	"time"
 
 	"github.com/howdah/howdah/core/config"
 	"github.com/howdah/howdah/core/env"
 	"github.com/howdah/howdah/core/mapreduce/wire"
-	"github.com/howdah/howdah/core/probe"
 	"github.com/howdah/howdah/core/rpc"
 	"github.com/howdah/howdah/core/yarn"
 	"github.com/howdah/howdah/core/yarn/resourcemanager"
@@ -17,8 +17,8 @@ import (
 const (
 	// triesPerTerm spaces out the attempt numbers of different leaders, so that no id is used twice.
 	triesPerTerm = 1000
-	// maxTries bounds a task's attempts, counting those that were lost through no fault of its own.
-	maxTries = 100
+	// maxLosses bounds a task's attempts that go wrong, counting those that were lost through no fault of its own.
+	maxLosses = 100
 	// avoided is how many of the nodes on which a task last went wrong it keeps away from.
 	avoided = 3
 )
@@ -33,200 +33,170 @@ const (
 )
 
 type task struct {
-	state           taskState
-	attempt         string          // while it runs or is done
-	output          *wire.MapOutput // of a map that is done
-	tries, failures int
-	avoid           []string
+	state    taskState
+	attempts []*attempt // that run: one, or that and its backup
+	backup   bool       // one has been asked for
+	// These are of the attempt that won.
+	winner string
+	output *wire.MapOutput
+	took   time.Duration
+
+	tries, losses, failures int
+	avoid                   []string
+}
+
+func (t *task) shun(node string) {
+	t.avoid = append(slices.Clone(t.avoid[max(len(t.avoid)+1-avoided, 0):]), node)
 }
 
 type containerRef struct{ node, id string }
 
-// master decides what one job runs. It does no I/O, and implements resourcemanager.Master.
-//
-// A reduce is started only while the log has every map's output, and gives up its container if it
-// finds one missing. So reduces can never keep a map from running.
+// plan is what differs between a job and an application. Tasks are numbered as the winners are.
+type plan interface {
+	// ask requests containers for the tasks that can run.
+	ask()
+	// moved hears of each change of a task's state.
+	moved(task int, from, to taskState)
+	name(task int) wire.Attempt
+	// index undoes name, and fails for an attempt that may not run.
+	index(wire.Attempt) (int, bool)
+	// describe says what a task works on.
+	describe(task int) string
+	// prepare completes what a container is to run.
+	prepare(task int, spec *wire.TaskSpec, launch *yarn.Launch)
+	// won completes the winner of a task.
+	won(a *attempt, result *wire.TaskResult, winner *wire.Winner)
+	// failed hears of an attempt that went wrong, and reports whether that is its task's result.
+	failed(a *attempt, result *wire.TaskResult, started bool) (final bool)
+	nodeLost(name string)
+	// tick is called about once a heartbeat.
+	tick()
+	finished() bool
+}
+
+// master decides what one job or application runs. It does no I/O, and implements resourcemanager.Master.
 type master struct {
 	id         string
-	submission *wire.Submission
+	job        *job
+	spec       *wire.JobSpec
 	settings   *config.Settings
 	masters    []*wire.Master
 	credential env.Credential
 	rm         *resourcemanager.ResourceManager
+	app        *resourcemanager.App
 	probe      env.Probe
 	log        *slog.Logger
 	news       *env.Signal
 
-	maps     int
-	tasks    []task // maps, and then reduces
-	mapsDone int
-	unlogged int // wins of maps
-	waiting  int // reduces that are idle or asked
-	// These may be idle. Entries that are not are skipped.
-	idleMaps, idleReduces []int
-	asking                bool
-
-	running  map[int]*attempt // by task
-	blame    map[string]int   // failures, by node
-	counters *wire.Counters   // only their names count
+	plan     plan
+	tasks    []task
+	asking   bool
+	running  map[string]*attempt
+	blame    map[string]int // failures, by node
+	counters *wire.Counters // only their names count
 
 	// For the driver to put in the log.
 	progress *wire.Progress
+	unlogged int // wins
 	ended    []containerRef
 	failure  string
 }
 
-func newMaster(j *job, settings *config.Settings, rm *resourcemanager.ResourceManager, p env.Probe, log *slog.Logger, news *env.Signal) *master {
+func newMaster(j *job, settings *config.Settings, rm *resourcemanager.ResourceManager, log *slog.Logger, news *env.Signal) *master {
 	m := &master{
-		id: j.status.Id, submission: j.submission, settings: settings, rm: rm, probe: p, log: log, news: news,
-		maps: int(j.status.Maps), tasks: make([]task, len(j.winners)), progress: &wire.Progress{Job: j.status.Id},
-		running: map[int]*attempt{}, blame: map[string]int{}, counters: j.status.Counters.CloneVT(),
+		id: j.status.Id, job: j, spec: j.submission.Spec, settings: settings, rm: rm, probe: rm.Probe, log: log, news: news,
+		tasks: make([]task, len(j.winners)), progress: &wire.Progress{Job: j.status.Id},
+		running: map[string]*attempt{}, blame: map[string]int{}, counters: j.status.Counters.CloneVT(),
 	}
-	m.waiting = len(m.tasks) - m.maps
+	m.app = rm.Register(scheduler.AppSpec{ID: m.id, User: j.status.User, Queue: j.queue(), Priority: scheduler.Priority(j.status.Priority)}, m)
+	if m.plan = newJobPlan(m); j.status.Application {
+		m.plan = &appPlan{master: m, containers: j.containers}
+	}
 	for i, winner := range j.winners {
 		if !j.done(i) {
 			m.move(i, idle)
 		} else {
-			m.tasks[i].attempt, m.tasks[i].output = winner.Attempt, winner.Output
+			m.tasks[i].winner, m.tasks[i].output = winner.Attempt, winner.Output
 			m.move(i, done)
+		}
+	}
+	for _, record := range j.failures {
+		if id, _ := wire.ParseAttempt(record.Id); !record.Killed {
+			m.tasks[j.taskOf(id)].failures++
 		}
 	}
 	return m
 }
 
-func (m *master) mapOnly() bool { return len(m.tasks) == m.maps }
-
 func (m *master) hasNews() bool {
-	finished := m.waiting == 0 && !slices.ContainsFunc(m.tasks[m.maps:], func(t task) bool { return t.state != done })
-	if m.mapOnly() {
-		finished = m.mapsDone == m.maps
-	}
-	return len(m.ended) > 0 || len(m.progress.Winners) > 0 || m.failure != "" || finished
+	return len(m.ended) > 0 || len(m.progress.Winners) > 0 || m.failure != "" || m.plan.finished()
 }
 
-// move changes a task's state, and keeps the counts and lists in step.
+// move changes a task's state, and takes back its ask unless that has just been granted.
 func (m *master) move(i int, to taskState) {
-	count := func(s taskState, by int) {
-		if i < m.maps && s == done {
-			m.mapsDone += by
-		} else if i >= m.maps && s <= asked {
-			m.waiting += by
-		}
-	}
 	t := &m.tasks[i]
-	if t.state == asked && to != running {
-		m.rm.Withdraw(m.id, i)
+	if t.state == asked && to != running || t.backup {
+		m.app.Withdraw(i)
 	}
-	count(t.state, -1)
-	count(to, 1)
-	switch t.state = to; {
-	case to == idle && i < m.maps:
-		m.idleMaps = append(m.idleMaps, i)
-	case to == idle:
-		m.idleReduces = append(m.idleReduces, i)
+	from := t.state
+	t.state, t.backup = to, false
+	m.plan.moved(i, from, to)
+}
+
+func (m *master) ask() {
+	if m.asking && m.failure == "" {
+		m.plan.ask()
 	}
 }
 
-// ask requests containers for the tasks that can run. A map whose output is lost runs again only
-// if some reduce has yet to fetch it.
-func (m *master) ask() {
-	if !m.asking || m.failure != "" || m.waiting == 0 && !m.mapOnly() {
-		return
-	}
-	list, memory := &m.idleMaps, m.settings.MapMemory
-	if m.mapsDone == m.maps && m.unlogged == 0 {
-		list, memory = &m.idleReduces, m.settings.ReduceMemory
-	}
-	for _, i := range *list {
-		if m.tasks[i].state != idle {
-			continue
-		}
-		ask := scheduler.Ask{Task: i, Size: scheduler.Resources{Memory: memory, Cores: 1}, Avoid: m.tasks[i].avoid}
-		ask.Urgent = m.tasks[i].failures > 0 // or a job that cannot succeed would try every task thrice before it failed
-		if i < m.maps {
-			for _, node := range m.submission.Splits[i].Near {
-				ask.Near = append(ask.Near, node.Place())
-			}
-		}
-		m.move(i, asked)
-		m.rm.Ask(m.id, ask)
-	}
-	*list = nil
+// request asks for an idle task's container.
+func (m *master) request(ask scheduler.Ask) {
+	t := &m.tasks[ask.Task]
+	ask.Avoid, ask.Urgent = t.avoid, t.failures > 0 // or a job that cannot succeed would try every task thrice before it failed
+	m.move(ask.Task, asked)
+	m.app.Ask(ask)
 }
 
 // Granted implements resourcemanager.Master.
 func (m *master) Granted(i int, node *yarn.Node) *yarn.Launch {
-	t := &m.tasks[i]
-	id := wire.Attempt{Job: m.id, Index: i, Try: m.rm.Term*triesPerTerm + uint64(t.tries)}
-	spec := &wire.TaskSpec{Job: m.id, Spec: m.submission.Spec, Node: node, Masters: m.masters}
-	if i < m.maps {
-		spec.Split = m.submission.Splits[i]
-	} else {
-		id.Reduce, id.Index = true, i-m.maps
-		spec.Partition, spec.Outputs = int32(id.Index), make([]*wire.MapOutput, m.maps)
-		for k := range m.maps {
-			spec.Outputs[k] = m.tasks[k].output
-		}
-	}
-	spec.Attempt = id.String()
-	t.tries++
+	id := m.plan.name(i)
+	id.Try = m.rm.Term*triesPerTerm + uint64(m.tasks[i].tries)
+	m.tasks[i].tries++
+	spec := &wire.TaskSpec{Job: m.id, Attempt: id.String(), Spec: m.spec, Node: node, Masters: m.masters}
+	launch := &yarn.Launch{Container: &yarn.Container{Id: spec.Attempt}, Credential: m.credential, Resources: m.spec.Resources, Executable: m.spec.Executable}
+	m.plan.prepare(i, spec, launch)
+	launch.Request = rpc.Encode(spec)
 	m.begin(i, spec.Attempt, node)
-	m.log.Debug(wire.LogAttemptStarted, "attempt", t.attempt, "tasktracker", node.Name)
-	return &yarn.Launch{
-		Container: &yarn.Container{Id: t.attempt}, Program: wire.Program, Credential: m.credential, Request: rpc.Encode(spec),
-		Resources: spec.Spec.Resources, Executable: spec.Spec.Executable,
-	}
+	m.log.Debug(wire.LogAttemptStarted, "attempt", spec.Attempt, "tasktracker", node.Name)
+	return launch
 }
 
 // index returns the task that an attempt belongs to.
 func (m *master) index(id string) (int, bool) {
-	attempt, ok := wire.ParseAttempt(id)
-	if !ok || attempt.Job != m.id {
-		return 0, false
+	if attempt, ok := wire.ParseAttempt(id); ok && attempt.Job == m.id && attempt.Container == m.job.status.Application {
+		return m.plan.index(attempt)
 	}
-	if attempt.Reduce {
-		return m.maps + attempt.Index, m.maps+attempt.Index < len(m.tasks)
-	}
-	return attempt.Index, attempt.Index < m.maps
+	return 0, false
 }
 
-// Adopt implements resourcemanager.Master.
+// Adopt implements resourcemanager.Master. Of a job's task it takes a second attempt too, which may be the one that is done.
 func (m *master) Adopt(id string, node *yarn.Node) bool {
 	i, ok := m.index(id)
-	if !ok || m.tasks[i].state > asked || m.failure != "" {
+	if !ok || m.failure != "" || m.running[id] != nil {
 		return false
 	}
-	m.move(i, idle) // which withdraws its ask
+	if t := &m.tasks[i]; t.state == done || len(t.attempts) > 1 || t.state == running && m.job.status.Application {
+		return false
+	} else if t.state == asked {
+		m.move(i, idle) // which withdraws its ask
+	}
 	m.begin(i, id, node)
 	return true
 }
 
 // NodeLost implements resourcemanager.Master.
 func (m *master) NodeLost(name string) {
-	if m.waiting == 0 {
-		return // the reduces that run may have all they need, and will say if they do not
-	}
-	for i := range m.maps {
-		if m.tasks[i].state == done && m.tasks[i].output.GetNode().GetName() == name {
-			m.probe.Hit(probe.MapOutputLost)
-			m.loseOutput(i)
-		}
-	}
+	m.plan.nodeLost(name)
 	m.ask()
 	m.news.Notify()
-}
-
-func (m *master) loseOutput(i int) {
-	if m.mapsDone == m.maps {
-		for r := m.maps; r < len(m.tasks); r++ {
-			if m.tasks[r].state == asked {
-				m.move(r, idle)
-			}
-		}
-	}
-	t := &m.tasks[i]
-	t.shun(t.output.GetNode().GetName())
-	t.output = nil
-	m.move(i, idle)
-	m.progress.Winners = append(m.progress.Winners, &wire.Winner{Task: int32(i)})
 }

@@ -34,7 +34,7 @@ func (t *JobTracker) own(user, id string) (*job, error) {
 
 // masterOf returns nil unless a job's tasks run under this member.
 func (t *JobTracker) masterOf(j *job) *master {
-	if t.reign == nil || t.reign.drivers[j.status.Id] == nil {
+	if t.reign == nil || t.reign.drivers[j.status.Id] == nil || j.status.State != wire.State_RUNNING {
 		return nil
 	}
 	return t.reign.drivers[j.status.Id].master
@@ -43,11 +43,14 @@ func (t *JobTracker) masterOf(j *job) *master {
 // describe leaves out, for another user, all that may tell of the job's data.
 func (t *JobTracker) describe(user string, j *job) *wire.JobStatus {
 	s := j.status.CloneVT()
-	if !t.mayManage(user, j) {
+	if s.Queue = j.queue(); !t.mayManage(user, j) {
 		s.Diagnostic, s.Output, s.Counters = "", "", nil
 	}
 	if m := t.masterOf(j); m != nil {
 		s.SetProgress(m.underWay())
+		if s.Waiting, s.Running = m.app.Why(), int32(len(m.running)); s.Application {
+			s.Running -= int32(len(m.tasks[0].attempts))
+		}
 	} else {
 		s.SetProgress(0, 0)
 	}
@@ -104,9 +107,14 @@ func (t *JobTracker) stop(user string, r *wire.StopRequest) (*rpc.Empty, error) 
 	if err != nil {
 		return nil, err
 	}
-	if m := t.masterOf(j); m == nil || !m.stop(r.Attempt, "stopped by "+user, r.Fail) {
+	how := lost
+	if r.Fail {
+		how = failed
+	}
+	if m := t.masterOf(j); m == nil || !m.stop(r.Attempt, "stopped by "+user, how) {
 		return nil, status.NotFound.Errorf("%s is not running", r.Attempt)
 	}
+	t.reign.rm.Schedule()
 	return &rpc.Empty{}, nil
 }
 

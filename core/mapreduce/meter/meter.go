@@ -19,6 +19,8 @@ type Meter struct {
 	Steps uint64
 	// Done of Total says how far the attempt is.
 	Done, Total int64
+	// Crawling, if set, returns a node that holds the attempt up, and for how much longer.
+	Crawling func() (node string, left time.Duration)
 }
 
 // Step counts progress that costs nothing, such as a record. Blocks.

@@ -35,19 +35,20 @@ type GatherOptions struct {
 type gatherer struct {
 	GatherOptions
 	*meter.Meter
-	runs    []run
-	largest int64 // block of any map
-	held    int64
-	scratch env.File
-	used    int64 // of the scratch file
-	shared  []env.File
-	lost    *LostError
+	runs      []run
+	largest   int64 // block of any map
+	held      int64
+	scratch   env.File
+	used      int64 // of the scratch file
+	shared    []env.File
+	lost      *LostError
+	transfers map[string]*transfer // by node
 }
 
 // Gather calls reduce with the merge of every map's output for a task's partition, and returns how
 // many bytes that was. Blocks.
 func Gather(m *meter.Meter, options GatherOptions, reduce func(*Merger) error) (size int64, err error) {
-	g := &gatherer{GatherOptions: options, Meter: m}
+	g := &gatherer{GatherOptions: options, Meter: m, transfers: map[string]*transfer{}}
 	for _, output := range g.Task.Outputs {
 		g.largest = max(g.largest, output.Largest)
 	}
@@ -89,9 +90,14 @@ func (g *gatherer) collect() error {
 		byHost[output.Node.GetName()] = append(byHost[output.Node.GetName()], output)
 	}
 	hosts := env.SortedKeys(byHost)
+	g.Crawling = g.crawling
+	defer func() { g.Crawling = nil }()
 	g.Rand.Shuffle(len(hosts), func(i, j int) { hosts[i], hosts[j] = hosts[j], hosts[i] })
 	if err := g.Parallel("fetch", len(hosts), hostsAtOnce, func(i int) error {
 		if hosts[i] != g.Task.Node.GetName() || g.Probe.Rare(probe.RareFetchOwn) {
+			t := &transfer{began: g.Now(), outputs: len(byHost[hosts[i]])}
+			g.transfers[hosts[i]] = t
+			defer func() { t.took = max(g.Since(t.began), 1) }()
 			return g.fetchHost(byHost[hosts[i]])
 		}
 		for _, output := range byHost[hosts[i]] {
@@ -163,6 +169,7 @@ func (g *gatherer) fetch(outputs []*wire.MapOutput) ([]*wire.MapOutput, error) {
 		return outputs, err
 	}
 	defer stream.Close()
+	t := g.transfers[outputs[0].Node.GetName()]
 	for ; len(outputs) > 0; outputs = outputs[1:] {
 		var head wire.FetchHead
 		frame, err := rpc.RecvFrame(stream, &head, g.Settings.DataTimeout)
@@ -181,17 +188,17 @@ func (g *gatherer) fetch(outputs []*wire.MapOutput) ([]*wire.MapOutput, error) {
 		for i, length := range head.Runs {
 			if frame.File != nil {
 				runs[i] = run{span: span{head.Offsets[i], length}, shared: frame.File}
-			} else if runs[i], err = g.receive(stream, length); err != nil {
+			} else if runs[i], err = g.receive(stream, length, t); err != nil {
 				return outputs, err
 			}
 			runs[i].attempt, runs[i].largest = outputs[0].Attempt, outputs[0].Largest
 		}
-		g.runs, g.Done, g.Steps = append(g.runs, runs...), g.Done+1, g.Steps+1
+		g.runs, g.Done, g.Steps, t.taken = append(g.runs, runs...), g.Done+1, g.Steps+1, t.taken+1
 	}
 	return nil, nil
 }
 
-func (g *gatherer) receive(stream env.Stream, length int64) (run, error) {
+func (g *gatherer) receive(stream env.Stream, length int64, t *transfer) (run, error) {
 	r := run{span: span{g.used, length}, file: g.scratchFile()}
 	if g.held+length <= g.Budget {
 		r, g.held = run{span: span{0, length}, memory: make([]byte, 0, length)}, g.held+length
@@ -215,7 +222,7 @@ func (g *gatherer) receive(stream env.Stream, length int64) (run, error) {
 		} else if _, err := g.scratch.WriteAt(piece, r.offset+got); err != nil {
 			return r, localError{err}
 		}
-		got += int64(len(piece))
+		got, t.bytes = got+int64(len(piece)), t.bytes+int64(len(piece))
 	}
 	return r, check.end()
 }

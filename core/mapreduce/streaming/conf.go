@@ -40,6 +40,7 @@ var renamed = [...][2]string{
 	{keyReduces, "mapred.reduce.tasks"}, {"mapreduce.job.maps", "mapred.map.tasks"}, {keyName, "mapred.job.name"},
 	{keyFiles, "mapred.cache.files"}, {keyArchives, "mapred.cache.archives"},
 	{"mapreduce.job.queuename", "mapred.job.queue.name"}, {"mapreduce.job.priority", "mapred.job.priority"},
+	{"mapreduce.map.speculative", "mapred.map.tasks.speculative.execution"}, {"mapreduce.reduce.speculative", "mapred.reduce.tasks.speculative.execution"},
 	{"mapreduce.map.output.key.field.separator", "map.output.key.field.separator"},
 	{"mapreduce.partition.keypartitioner.options", "mapred.text.key.partitioner.options"},
 	{"mapreduce.job.output.key.comparator.class", "mapred.output.key.comparator.class"},

@@ -7,7 +7,6 @@ import (
 	"github.com/howdah/howdah/core/mapreduce/wire"
 	"github.com/howdah/howdah/core/rpc"
 	"github.com/howdah/howdah/core/status"
-	"github.com/howdah/howdah/core/topology"
 	"github.com/howdah/howdah/core/yarn"
 )
 
@@ -53,10 +52,6 @@ func newRunner(e *env.Env, task *wire.TaskSpec, find Finder) (*Runner, error) {
 	if code.Commands && !task.Spec.Commands {
 		return nil, status.Denied.Errorf("the job was not submitted as one that starts commands")
 	}
-	var masters topology.Masters
-	for _, master := range task.Masters {
-		masters = append(masters, env.Peer{Name: master.Name, Address: master.Address})
-	}
-	system := client.New(e, client.Config{Masters: masters, Settings: settings, Place: task.Node.Place()})
+	system := client.New(e, client.Config{Masters: task.Peers(), Settings: settings, Place: task.Node.Place()})
 	return &Runner{Env: e, System: system, Settings: settings, Code: code}, nil
 }

@@ -3,6 +3,7 @@ package task
 import (
 	"cmp"
 	"errors"
+	"time"
 
 	"github.com/howdah/howdah/core/config"
 	"github.com/howdah/howdah/core/env"
@@ -74,9 +75,17 @@ func (r *Runner) keepReporting(c *Context) {
 		every = min(every, timeout/4)
 	}
 	for told := uint64(0); r.Env.Sleep(every) == nil; {
-		if c.Steps != told {
-			told = c.Steps
-			r.Report(c.Report(wire.TailBytes))
+		var (
+			node string
+			left time.Duration
+		)
+		if c.Crawling != nil {
+			node, left = c.Crawling()
+		}
+		if c.Steps != told || node != "" {
+			report := c.Report(wire.TailBytes)
+			told, report.Crawling, report.CrawlMillis = c.Steps, node, left.Milliseconds()
+			r.Report(report)
 		}
 	}
 }

@@ -11,11 +11,15 @@ import (
 	"github.com/howdah/howdah/core/consensus"
 	"github.com/howdah/howdah/core/env"
 	"github.com/howdah/howdah/core/rpc"
+	"github.com/howdah/howdah/core/topology"
 	"github.com/howdah/howdah/core/yarn"
 )
 
-// Program is the name of the env.Program that runs tasks.
-const Program = "task"
+// The names of the env.Programs that run a job's tasks, and an application's master and containers.
+const (
+	Program            = "task"
+	ApplicationProgram = "application"
+)
 
 // The JobTracker's log messages that reports draw attempts from. Each has an "attempt" and a "tasktracker".
 const (
@@ -34,6 +38,13 @@ const (
 	TailBytes = 4 << 10
 )
 
+// Limits of an application.
+const (
+	MaxContainers = 100_000
+	// MaxSpecBytes bounds the descriptions of all its containers together, and MaxReplyBytes what each returns.
+	MaxSpecBytes, MaxReplyBytes = 32 << 20, 1 << 10
+)
+
 // Calls to the leading JobTracker.
 var (
 	Submit = consensus.NewMethod[Submission, JobStatus]("Submit", env.User)
@@ -43,6 +54,14 @@ var (
 	Recall = consensus.NewMethod[JobRequest, History]("History", env.User)
 	Stop   = consensus.NewMethod[StopRequest, rpc.Empty]("StopAttempt", env.User)
 	Report = consensus.NewMethod[rpc.Empty, TrackerReport]("Report", env.User)
+
+	SetPriority = consensus.NewMethod[Reprioritize, JobStatus]("SetPriority", env.User)
+	SetQueues   = consensus.NewMethod[QueueFile, QueueReport]("SetQueues", env.User)
+	Queues      = consensus.NewMethod[rpc.Empty, QueueReport]("Queues", env.User)
+	Nodes       = consensus.NewMethod[rpc.Empty, Roster]("Nodes", env.User)
+
+	Direct  = consensus.NewMethod[Direction, rpc.Empty]("Direct", env.Job)
+	Collect = consensus.NewMethod[ResultsRequest, Results]("Collect", env.Job)
 )
 
 // Fetch gets one partition of some map outputs from a TaskTracker.
@@ -56,15 +75,18 @@ func (s State) Over() bool { return s >= State_SUCCEEDED }
 
 // Attempt identifies one try at a task.
 type Attempt struct {
-	Job    string
-	Reduce bool
-	// Index is a map's split, or a reduce's partition.
+	Job               string
+	Reduce, Container bool
+	// Index is a map's split, a reduce's partition, or a container's number. A master's is 0.
 	Index int
 	Try   uint64
 }
 
 // String returns the id in Hadoop's form.
 func (a Attempt) String() string {
+	if a.Container {
+		return fmt.Sprintf("container_%s_%d_%06d", strings.TrimPrefix(a.Job, "job_"), a.Try, a.Index)
+	}
 	kind := 'm'
 	if a.Reduce {
 		kind = 'r'
@@ -75,13 +97,17 @@ func (a Attempt) String() string {
 // ParseAttempt undoes String. An id that it accepts is safe to use as a file's name.
 func ParseAttempt(id string) (Attempt, bool) {
 	fields := strings.Split(id, "_")
+	container := len(fields) == 5
+	if container {
+		fields = append(fields, fields[3])
+	}
 	if len(fields) != 6 || strings.Contains(id, "/") {
 		return Attempt{}, false
 	}
 	// A field that does not parse comes out of String differently.
 	index, _ := strconv.ParseUint(fields[4], 10, 31)
 	try, _ := strconv.ParseUint(fields[5], 10, 64)
-	a := Attempt{"job_" + fields[1] + "_" + fields[2], fields[3] == "r", int(index), try}
+	a := Attempt{"job_" + fields[1] + "_" + fields[2], fields[3] == "r", container, int(index), try}
 	return a, a.String() == id
 }
 
@@ -164,4 +190,15 @@ func (s *JobStatus) SetProgress(maps, reduces int64) {
 	} else if s.Reduces == 0 {
 		s.ReducePermille = 0
 	}
+}
+
+// ApplicationID returns the id that YARN has for a job or an application.
+func ApplicationID(job string) string { return strings.Replace(job, "job_", "application_", 1) }
+
+// Peers returns the masters, to dial.
+func (t *TaskSpec) Peers() (masters topology.Masters) {
+	for _, master := range t.Masters {
+		masters = append(masters, env.Peer{Name: master.Name, Address: master.Address})
+	}
+	return masters
 }

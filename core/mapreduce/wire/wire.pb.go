@@ -106,8 +106,10 @@ type JobSpec struct {
 	// The resource that is the tasks' program, if that is not the nodes' own.
 	Executable string `protobuf:"bytes,11,opt,name=executable,proto3" json:"executable,omitempty"`
 	// The tasks may start commands.
-	Commands      bool  `protobuf:"varint,12,opt,name=commands,proto3" json:"commands,omitempty"`
-	Maps          int32 `protobuf:"varint,13,opt,name=maps,proto3" json:"maps,omitempty"`
+	Commands bool  `protobuf:"varint,12,opt,name=commands,proto3" json:"commands,omitempty"`
+	Maps     int32 `protobuf:"varint,13,opt,name=maps,proto3" json:"maps,omitempty"`
+	// If set, it is no job but an application, whose master takes so much. Its output is its directory of logs.
+	Master        *yarn.Size `protobuf:"bytes,14,opt,name=master,proto3" json:"master,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -233,6 +235,13 @@ func (x *JobSpec) GetMaps() int32 {
 	return 0
 }
 
+func (x *JobSpec) GetMaster() *yarn.Size {
+	if x != nil {
+		return x.Master
+	}
+	return nil
+}
+
 type Split struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Path  string                 `protobuf:"bytes,1,opt,name=path,proto3" json:"path,omitempty"`
@@ -347,9 +356,12 @@ func (x *Split) GetRecords() int64 {
 }
 
 type Submission struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Spec          *JobSpec               `protobuf:"bytes,1,opt,name=spec,proto3" json:"spec,omitempty"`
-	Splits        []*Split               `protobuf:"bytes,2,rep,name=splits,proto3" json:"splits,omitempty"`
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Spec   *JobSpec               `protobuf:"bytes,1,opt,name=spec,proto3" json:"spec,omitempty"`
+	Splits []*Split               `protobuf:"bytes,2,rep,name=splits,proto3" json:"splits,omitempty"`
+	// The JobTracker fills these in.
+	Queue         string `protobuf:"bytes,3,opt,name=queue,proto3" json:"queue,omitempty"`
+	Priority      int32  `protobuf:"zigzag32,4,opt,name=priority,proto3" json:"priority,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -398,6 +410,691 @@ func (x *Submission) GetSplits() []*Split {
 	return nil
 }
 
+func (x *Submission) GetQueue() string {
+	if x != nil {
+		return x.Queue
+	}
+	return ""
+}
+
+func (x *Submission) GetPriority() int32 {
+	if x != nil {
+		return x.Priority
+	}
+	return 0
+}
+
+// ContainerSpec is a container that an application's master has asked for.
+type ContainerSpec struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Name  string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	Size  *yarn.Size             `protobuf:"bytes,2,opt,name=size,proto3" json:"size,omitempty"`
+	Near  []string               `protobuf:"bytes,3,rep,name=near,proto3" json:"near,omitempty"`
+	// Without a command it runs the application's worker on the arguments.
+	Command [][]byte `protobuf:"bytes,4,rep,name=command,proto3" json:"command,omitempty"`
+	Args    [][]byte `protobuf:"bytes,5,rep,name=args,proto3" json:"args,omitempty"`
+	Env     [][]byte `protobuf:"bytes,6,rep,name=env,proto3" json:"env,omitempty"`
+	// The resource that is the command's root file system.
+	Image         string `protobuf:"bytes,7,opt,name=image,proto3" json:"image,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ContainerSpec) Reset() {
+	*x = ContainerSpec{}
+	mi := &file_mapreduce_wire_wire_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ContainerSpec) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ContainerSpec) ProtoMessage() {}
+
+func (x *ContainerSpec) ProtoReflect() protoreflect.Message {
+	mi := &file_mapreduce_wire_wire_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ContainerSpec.ProtoReflect.Descriptor instead.
+func (*ContainerSpec) Descriptor() ([]byte, []int) {
+	return file_mapreduce_wire_wire_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *ContainerSpec) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *ContainerSpec) GetSize() *yarn.Size {
+	if x != nil {
+		return x.Size
+	}
+	return nil
+}
+
+func (x *ContainerSpec) GetNear() []string {
+	if x != nil {
+		return x.Near
+	}
+	return nil
+}
+
+func (x *ContainerSpec) GetCommand() [][]byte {
+	if x != nil {
+		return x.Command
+	}
+	return nil
+}
+
+func (x *ContainerSpec) GetArgs() [][]byte {
+	if x != nil {
+		return x.Args
+	}
+	return nil
+}
+
+func (x *ContainerSpec) GetEnv() [][]byte {
+	if x != nil {
+		return x.Env
+	}
+	return nil
+}
+
+func (x *ContainerSpec) GetImage() string {
+	if x != nil {
+		return x.Image
+	}
+	return ""
+}
+
+type ContainerResult struct {
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	Name     string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	Id       string                 `protobuf:"bytes,2,opt,name=id,proto3" json:"id,omitempty"`
+	Node     string                 `protobuf:"bytes,3,opt,name=node,proto3" json:"node,omitempty"`
+	Failure  string                 `protobuf:"bytes,4,opt,name=failure,proto3" json:"failure,omitempty"`
+	ExitCode int32                  `protobuf:"varint,5,opt,name=exit_code,json=exitCode,proto3" json:"exit_code,omitempty"`
+	Reply    []byte                 `protobuf:"bytes,6,opt,name=reply,proto3" json:"reply,omitempty"`
+	// How many of the application's containers ended before it.
+	Order         int32 `protobuf:"varint,7,opt,name=order,proto3" json:"order,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ContainerResult) Reset() {
+	*x = ContainerResult{}
+	mi := &file_mapreduce_wire_wire_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ContainerResult) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ContainerResult) ProtoMessage() {}
+
+func (x *ContainerResult) ProtoReflect() protoreflect.Message {
+	mi := &file_mapreduce_wire_wire_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ContainerResult.ProtoReflect.Descriptor instead.
+func (*ContainerResult) Descriptor() ([]byte, []int) {
+	return file_mapreduce_wire_wire_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *ContainerResult) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *ContainerResult) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+func (x *ContainerResult) GetNode() string {
+	if x != nil {
+		return x.Node
+	}
+	return ""
+}
+
+func (x *ContainerResult) GetFailure() string {
+	if x != nil {
+		return x.Failure
+	}
+	return ""
+}
+
+func (x *ContainerResult) GetExitCode() int32 {
+	if x != nil {
+		return x.ExitCode
+	}
+	return 0
+}
+
+func (x *ContainerResult) GetReply() []byte {
+	if x != nil {
+		return x.Reply
+	}
+	return nil
+}
+
+func (x *ContainerResult) GetOrder() int32 {
+	if x != nil {
+		return x.Order
+	}
+	return 0
+}
+
+// Direction is a call from an application's master. It fences all earlier attempts at that master.
+type Direction struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Attempt       string                 `protobuf:"bytes,1,opt,name=attempt,proto3" json:"attempt,omitempty"`
+	Start         []*ContainerSpec       `protobuf:"bytes,2,rep,name=start,proto3" json:"start,omitempty"`
+	Stop          []string               `protobuf:"bytes,3,rep,name=stop,proto3" json:"stop,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Direction) Reset() {
+	*x = Direction{}
+	mi := &file_mapreduce_wire_wire_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Direction) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Direction) ProtoMessage() {}
+
+func (x *Direction) ProtoReflect() protoreflect.Message {
+	mi := &file_mapreduce_wire_wire_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Direction.ProtoReflect.Descriptor instead.
+func (*Direction) Descriptor() ([]byte, []int) {
+	return file_mapreduce_wire_wire_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *Direction) GetAttempt() string {
+	if x != nil {
+		return x.Attempt
+	}
+	return ""
+}
+
+func (x *Direction) GetStart() []*ContainerSpec {
+	if x != nil {
+		return x.Start
+	}
+	return nil
+}
+
+func (x *Direction) GetStop() []string {
+	if x != nil {
+		return x.Stop
+	}
+	return nil
+}
+
+type ResultsRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Attempt       string                 `protobuf:"bytes,1,opt,name=attempt,proto3" json:"attempt,omitempty"`
+	From          int32                  `protobuf:"varint,2,opt,name=from,proto3" json:"from,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ResultsRequest) Reset() {
+	*x = ResultsRequest{}
+	mi := &file_mapreduce_wire_wire_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ResultsRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ResultsRequest) ProtoMessage() {}
+
+func (x *ResultsRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_mapreduce_wire_wire_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ResultsRequest.ProtoReflect.Descriptor instead.
+func (*ResultsRequest) Descriptor() ([]byte, []int) {
+	return file_mapreduce_wire_wire_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *ResultsRequest) GetAttempt() string {
+	if x != nil {
+		return x.Attempt
+	}
+	return ""
+}
+
+func (x *ResultsRequest) GetFrom() int32 {
+	if x != nil {
+		return x.From
+	}
+	return 0
+}
+
+type Results struct {
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Results []*ContainerResult     `protobuf:"bytes,1,rep,name=results,proto3" json:"results,omitempty"`
+	// How many containers have been started in all.
+	Started       int32 `protobuf:"varint,2,opt,name=started,proto3" json:"started,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Results) Reset() {
+	*x = Results{}
+	mi := &file_mapreduce_wire_wire_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Results) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Results) ProtoMessage() {}
+
+func (x *Results) ProtoReflect() protoreflect.Message {
+	mi := &file_mapreduce_wire_wire_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Results.ProtoReflect.Descriptor instead.
+func (*Results) Descriptor() ([]byte, []int) {
+	return file_mapreduce_wire_wire_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *Results) GetResults() []*ContainerResult {
+	if x != nil {
+		return x.Results
+	}
+	return nil
+}
+
+func (x *Results) GetStarted() int32 {
+	if x != nil {
+		return x.Started
+	}
+	return 0
+}
+
+type Reprioritize struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Job           string                 `protobuf:"bytes,1,opt,name=job,proto3" json:"job,omitempty"`
+	Priority      int32                  `protobuf:"zigzag32,2,opt,name=priority,proto3" json:"priority,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Reprioritize) Reset() {
+	*x = Reprioritize{}
+	mi := &file_mapreduce_wire_wire_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Reprioritize) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Reprioritize) ProtoMessage() {}
+
+func (x *Reprioritize) ProtoReflect() protoreflect.Message {
+	mi := &file_mapreduce_wire_wire_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Reprioritize.ProtoReflect.Descriptor instead.
+func (*Reprioritize) Descriptor() ([]byte, []int) {
+	return file_mapreduce_wire_wire_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *Reprioritize) GetJob() string {
+	if x != nil {
+		return x.Job
+	}
+	return ""
+}
+
+func (x *Reprioritize) GetPriority() int32 {
+	if x != nil {
+		return x.Priority
+	}
+	return 0
+}
+
+type QueueFile struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Scheduler     string                 `protobuf:"bytes,1,opt,name=scheduler,proto3" json:"scheduler,omitempty"`
+	Contents      []byte                 `protobuf:"bytes,2,opt,name=contents,proto3" json:"contents,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *QueueFile) Reset() {
+	*x = QueueFile{}
+	mi := &file_mapreduce_wire_wire_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *QueueFile) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*QueueFile) ProtoMessage() {}
+
+func (x *QueueFile) ProtoReflect() protoreflect.Message {
+	mi := &file_mapreduce_wire_wire_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use QueueFile.ProtoReflect.Descriptor instead.
+func (*QueueFile) Descriptor() ([]byte, []int) {
+	return file_mapreduce_wire_wire_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *QueueFile) GetScheduler() string {
+	if x != nil {
+		return x.Scheduler
+	}
+	return ""
+}
+
+func (x *QueueFile) GetContents() []byte {
+	if x != nil {
+		return x.Contents
+	}
+	return nil
+}
+
+type Queue struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Path          string                 `protobuf:"bytes,1,opt,name=path,proto3" json:"path,omitempty"`
+	Stopped       bool                   `protobuf:"varint,2,opt,name=stopped,proto3" json:"stopped,omitempty"`
+	Least         *yarn.Size             `protobuf:"bytes,3,opt,name=least,proto3" json:"least,omitempty"`
+	Most          *yarn.Size             `protobuf:"bytes,4,opt,name=most,proto3" json:"most,omitempty"`
+	Used          *yarn.Size             `protobuf:"bytes,5,opt,name=used,proto3" json:"used,omitempty"`
+	Running       int32                  `protobuf:"varint,6,opt,name=running,proto3" json:"running,omitempty"`
+	Held          int32                  `protobuf:"varint,7,opt,name=held,proto3" json:"held,omitempty"`
+	Asked         int32                  `protobuf:"varint,8,opt,name=asked,proto3" json:"asked,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Queue) Reset() {
+	*x = Queue{}
+	mi := &file_mapreduce_wire_wire_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Queue) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Queue) ProtoMessage() {}
+
+func (x *Queue) ProtoReflect() protoreflect.Message {
+	mi := &file_mapreduce_wire_wire_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Queue.ProtoReflect.Descriptor instead.
+func (*Queue) Descriptor() ([]byte, []int) {
+	return file_mapreduce_wire_wire_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *Queue) GetPath() string {
+	if x != nil {
+		return x.Path
+	}
+	return ""
+}
+
+func (x *Queue) GetStopped() bool {
+	if x != nil {
+		return x.Stopped
+	}
+	return false
+}
+
+func (x *Queue) GetLeast() *yarn.Size {
+	if x != nil {
+		return x.Least
+	}
+	return nil
+}
+
+func (x *Queue) GetMost() *yarn.Size {
+	if x != nil {
+		return x.Most
+	}
+	return nil
+}
+
+func (x *Queue) GetUsed() *yarn.Size {
+	if x != nil {
+		return x.Used
+	}
+	return nil
+}
+
+func (x *Queue) GetRunning() int32 {
+	if x != nil {
+		return x.Running
+	}
+	return 0
+}
+
+func (x *Queue) GetHeld() int32 {
+	if x != nil {
+		return x.Held
+	}
+	return 0
+}
+
+func (x *Queue) GetAsked() int32 {
+	if x != nil {
+		return x.Asked
+	}
+	return 0
+}
+
+type QueueReport struct {
+	state     protoimpl.MessageState `protogen:"open.v1"`
+	Scheduler string                 `protobuf:"bytes,1,opt,name=scheduler,proto3" json:"scheduler,omitempty"`
+	Total     *yarn.Size             `protobuf:"bytes,2,opt,name=total,proto3" json:"total,omitempty"`
+	Queues    []*Queue               `protobuf:"bytes,3,rep,name=queues,proto3" json:"queues,omitempty"`
+	// What the file says to no effect.
+	Ignored       []string `protobuf:"bytes,4,rep,name=ignored,proto3" json:"ignored,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *QueueReport) Reset() {
+	*x = QueueReport{}
+	mi := &file_mapreduce_wire_wire_proto_msgTypes[11]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *QueueReport) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*QueueReport) ProtoMessage() {}
+
+func (x *QueueReport) ProtoReflect() protoreflect.Message {
+	mi := &file_mapreduce_wire_wire_proto_msgTypes[11]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use QueueReport.ProtoReflect.Descriptor instead.
+func (*QueueReport) Descriptor() ([]byte, []int) {
+	return file_mapreduce_wire_wire_proto_rawDescGZIP(), []int{11}
+}
+
+func (x *QueueReport) GetScheduler() string {
+	if x != nil {
+		return x.Scheduler
+	}
+	return ""
+}
+
+func (x *QueueReport) GetTotal() *yarn.Size {
+	if x != nil {
+		return x.Total
+	}
+	return nil
+}
+
+func (x *QueueReport) GetQueues() []*Queue {
+	if x != nil {
+		return x.Queues
+	}
+	return nil
+}
+
+func (x *QueueReport) GetIgnored() []string {
+	if x != nil {
+		return x.Ignored
+	}
+	return nil
+}
+
+type Roster struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Nodes         []*yarn.NodeReport     `protobuf:"bytes,1,rep,name=nodes,proto3" json:"nodes,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Roster) Reset() {
+	*x = Roster{}
+	mi := &file_mapreduce_wire_wire_proto_msgTypes[12]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Roster) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Roster) ProtoMessage() {}
+
+func (x *Roster) ProtoReflect() protoreflect.Message {
+	mi := &file_mapreduce_wire_wire_proto_msgTypes[12]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Roster.ProtoReflect.Descriptor instead.
+func (*Roster) Descriptor() ([]byte, []int) {
+	return file_mapreduce_wire_wire_proto_rawDescGZIP(), []int{12}
+}
+
+func (x *Roster) GetNodes() []*yarn.NodeReport {
+	if x != nil {
+		return x.Nodes
+	}
+	return nil
+}
+
 // MapOutput says where to find what a map attempt wrote.
 type MapOutput struct {
 	state       protoimpl.MessageState `protogen:"open.v1"`
@@ -413,7 +1110,7 @@ type MapOutput struct {
 
 func (x *MapOutput) Reset() {
 	*x = MapOutput{}
-	mi := &file_mapreduce_wire_wire_proto_msgTypes[3]
+	mi := &file_mapreduce_wire_wire_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -425,7 +1122,7 @@ func (x *MapOutput) String() string {
 func (*MapOutput) ProtoMessage() {}
 
 func (x *MapOutput) ProtoReflect() protoreflect.Message {
-	mi := &file_mapreduce_wire_wire_proto_msgTypes[3]
+	mi := &file_mapreduce_wire_wire_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -438,7 +1135,7 @@ func (x *MapOutput) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use MapOutput.ProtoReflect.Descriptor instead.
 func (*MapOutput) Descriptor() ([]byte, []int) {
-	return file_mapreduce_wire_wire_proto_rawDescGZIP(), []int{3}
+	return file_mapreduce_wire_wire_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *MapOutput) GetAttempt() string {
@@ -486,7 +1183,7 @@ type Master struct {
 
 func (x *Master) Reset() {
 	*x = Master{}
-	mi := &file_mapreduce_wire_wire_proto_msgTypes[4]
+	mi := &file_mapreduce_wire_wire_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -498,7 +1195,7 @@ func (x *Master) String() string {
 func (*Master) ProtoMessage() {}
 
 func (x *Master) ProtoReflect() protoreflect.Message {
-	mi := &file_mapreduce_wire_wire_proto_msgTypes[4]
+	mi := &file_mapreduce_wire_wire_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -511,7 +1208,7 @@ func (x *Master) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Master.ProtoReflect.Descriptor instead.
 func (*Master) Descriptor() ([]byte, []int) {
-	return file_mapreduce_wire_wire_proto_rawDescGZIP(), []int{4}
+	return file_mapreduce_wire_wire_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *Master) GetName() string {
@@ -534,18 +1231,20 @@ type TaskSpec struct {
 	Attempt string                 `protobuf:"bytes,2,opt,name=attempt,proto3" json:"attempt,omitempty"`
 	Spec    *JobSpec               `protobuf:"bytes,3,opt,name=spec,proto3" json:"spec,omitempty"`
 	// A map has a split. A reduce has a partition and every map's output.
-	Split         *Split       `protobuf:"bytes,4,opt,name=split,proto3" json:"split,omitempty"`
-	Partition     int32        `protobuf:"varint,5,opt,name=partition,proto3" json:"partition,omitempty"`
-	Outputs       []*MapOutput `protobuf:"bytes,6,rep,name=outputs,proto3" json:"outputs,omitempty"`
-	Node          *yarn.Node   `protobuf:"bytes,7,opt,name=node,proto3" json:"node,omitempty"`
-	Masters       []*Master    `protobuf:"bytes,8,rep,name=masters,proto3" json:"masters,omitempty"`
+	Split     *Split       `protobuf:"bytes,4,opt,name=split,proto3" json:"split,omitempty"`
+	Partition int32        `protobuf:"varint,5,opt,name=partition,proto3" json:"partition,omitempty"`
+	Outputs   []*MapOutput `protobuf:"bytes,6,rep,name=outputs,proto3" json:"outputs,omitempty"`
+	Node      *yarn.Node   `protobuf:"bytes,7,opt,name=node,proto3" json:"node,omitempty"`
+	Masters   []*Master    `protobuf:"bytes,8,rep,name=masters,proto3" json:"masters,omitempty"`
+	// An application's master has none.
+	Container     *ContainerSpec `protobuf:"bytes,9,opt,name=container,proto3" json:"container,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *TaskSpec) Reset() {
 	*x = TaskSpec{}
-	mi := &file_mapreduce_wire_wire_proto_msgTypes[5]
+	mi := &file_mapreduce_wire_wire_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -557,7 +1256,7 @@ func (x *TaskSpec) String() string {
 func (*TaskSpec) ProtoMessage() {}
 
 func (x *TaskSpec) ProtoReflect() protoreflect.Message {
-	mi := &file_mapreduce_wire_wire_proto_msgTypes[5]
+	mi := &file_mapreduce_wire_wire_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -570,7 +1269,7 @@ func (x *TaskSpec) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TaskSpec.ProtoReflect.Descriptor instead.
 func (*TaskSpec) Descriptor() ([]byte, []int) {
-	return file_mapreduce_wire_wire_proto_rawDescGZIP(), []int{5}
+	return file_mapreduce_wire_wire_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *TaskSpec) GetJob() string {
@@ -629,6 +1328,13 @@ func (x *TaskSpec) GetMasters() []*Master {
 	return nil
 }
 
+func (x *TaskSpec) GetContainer() *ContainerSpec {
+	if x != nil {
+		return x.Container
+	}
+	return nil
+}
+
 type Counters struct {
 	state              protoimpl.MessageState `protogen:"open.v1"`
 	InputRecords       int64                  `protobuf:"varint,1,opt,name=input_records,json=inputRecords,proto3" json:"input_records,omitempty"`
@@ -653,7 +1359,7 @@ type Counters struct {
 
 func (x *Counters) Reset() {
 	*x = Counters{}
-	mi := &file_mapreduce_wire_wire_proto_msgTypes[6]
+	mi := &file_mapreduce_wire_wire_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -665,7 +1371,7 @@ func (x *Counters) String() string {
 func (*Counters) ProtoMessage() {}
 
 func (x *Counters) ProtoReflect() protoreflect.Message {
-	mi := &file_mapreduce_wire_wire_proto_msgTypes[6]
+	mi := &file_mapreduce_wire_wire_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -678,7 +1384,7 @@ func (x *Counters) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Counters.ProtoReflect.Descriptor instead.
 func (*Counters) Descriptor() ([]byte, []int) {
-	return file_mapreduce_wire_wire_proto_rawDescGZIP(), []int{6}
+	return file_mapreduce_wire_wire_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *Counters) GetInputRecords() int64 {
@@ -797,7 +1503,7 @@ type Counter struct {
 
 func (x *Counter) Reset() {
 	*x = Counter{}
-	mi := &file_mapreduce_wire_wire_proto_msgTypes[7]
+	mi := &file_mapreduce_wire_wire_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -809,7 +1515,7 @@ func (x *Counter) String() string {
 func (*Counter) ProtoMessage() {}
 
 func (x *Counter) ProtoReflect() protoreflect.Message {
-	mi := &file_mapreduce_wire_wire_proto_msgTypes[7]
+	mi := &file_mapreduce_wire_wire_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -822,7 +1528,7 @@ func (x *Counter) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Counter.ProtoReflect.Descriptor instead.
 func (*Counter) Descriptor() ([]byte, []int) {
-	return file_mapreduce_wire_wire_proto_rawDescGZIP(), []int{7}
+	return file_mapreduce_wire_wire_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *Counter) GetGroup() string {
@@ -854,14 +1560,17 @@ type TaskReport struct {
 	// The file that a map is reading.
 	Input string `protobuf:"bytes,3,opt,name=input,proto3" json:"input,omitempty"`
 	// The end of its log.
-	Log           []byte `protobuf:"bytes,4,opt,name=log,proto3" json:"log,omitempty"`
+	Log []byte `protobuf:"bytes,4,opt,name=log,proto3" json:"log,omitempty"`
+	// A node from which a reduce fetches far more slowly than from the others, and how long that has yet to take.
+	Crawling      string `protobuf:"bytes,5,opt,name=crawling,proto3" json:"crawling,omitempty"`
+	CrawlMillis   int64  `protobuf:"varint,6,opt,name=crawl_millis,json=crawlMillis,proto3" json:"crawl_millis,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *TaskReport) Reset() {
 	*x = TaskReport{}
-	mi := &file_mapreduce_wire_wire_proto_msgTypes[8]
+	mi := &file_mapreduce_wire_wire_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -873,7 +1582,7 @@ func (x *TaskReport) String() string {
 func (*TaskReport) ProtoMessage() {}
 
 func (x *TaskReport) ProtoReflect() protoreflect.Message {
-	mi := &file_mapreduce_wire_wire_proto_msgTypes[8]
+	mi := &file_mapreduce_wire_wire_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -886,7 +1595,7 @@ func (x *TaskReport) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TaskReport.ProtoReflect.Descriptor instead.
 func (*TaskReport) Descriptor() ([]byte, []int) {
-	return file_mapreduce_wire_wire_proto_rawDescGZIP(), []int{8}
+	return file_mapreduce_wire_wire_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *TaskReport) GetPermille() int32 {
@@ -917,6 +1626,20 @@ func (x *TaskReport) GetLog() []byte {
 	return nil
 }
 
+func (x *TaskReport) GetCrawling() string {
+	if x != nil {
+		return x.Crawling
+	}
+	return ""
+}
+
+func (x *TaskReport) GetCrawlMillis() int64 {
+	if x != nil {
+		return x.CrawlMillis
+	}
+	return 0
+}
+
 type TaskResult struct {
 	state   protoimpl.MessageState `protogen:"open.v1"`
 	Failure string                 `protobuf:"bytes,1,opt,name=failure,proto3" json:"failure,omitempty"`
@@ -927,15 +1650,19 @@ type TaskResult struct {
 	// What it wrote in its directory of the output.
 	Files []string `protobuf:"bytes,5,rep,name=files,proto3" json:"files,omitempty"`
 	// Another attempt would fail in the same way.
-	Hopeless      bool        `protobuf:"varint,6,opt,name=hopeless,proto3" json:"hopeless,omitempty"`
-	Last          *TaskReport `protobuf:"bytes,7,opt,name=last,proto3" json:"last,omitempty"`
+	Hopeless bool        `protobuf:"varint,6,opt,name=hopeless,proto3" json:"hopeless,omitempty"`
+	Last     *TaskReport `protobuf:"bytes,7,opt,name=last,proto3" json:"last,omitempty"`
+	Reply    []byte      `protobuf:"bytes,8,opt,name=reply,proto3" json:"reply,omitempty"`
+	ExitCode int32       `protobuf:"varint,9,opt,name=exit_code,json=exitCode,proto3" json:"exit_code,omitempty"`
+	// It is a master that another has replaced.
+	Fenced        bool `protobuf:"varint,10,opt,name=fenced,proto3" json:"fenced,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *TaskResult) Reset() {
 	*x = TaskResult{}
-	mi := &file_mapreduce_wire_wire_proto_msgTypes[9]
+	mi := &file_mapreduce_wire_wire_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -947,7 +1674,7 @@ func (x *TaskResult) String() string {
 func (*TaskResult) ProtoMessage() {}
 
 func (x *TaskResult) ProtoReflect() protoreflect.Message {
-	mi := &file_mapreduce_wire_wire_proto_msgTypes[9]
+	mi := &file_mapreduce_wire_wire_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -960,7 +1687,7 @@ func (x *TaskResult) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TaskResult.ProtoReflect.Descriptor instead.
 func (*TaskResult) Descriptor() ([]byte, []int) {
-	return file_mapreduce_wire_wire_proto_rawDescGZIP(), []int{9}
+	return file_mapreduce_wire_wire_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *TaskResult) GetFailure() string {
@@ -1012,6 +1739,27 @@ func (x *TaskResult) GetLast() *TaskReport {
 	return nil
 }
 
+func (x *TaskResult) GetReply() []byte {
+	if x != nil {
+		return x.Reply
+	}
+	return nil
+}
+
+func (x *TaskResult) GetExitCode() int32 {
+	if x != nil {
+		return x.ExitCode
+	}
+	return 0
+}
+
+func (x *TaskResult) GetFenced() bool {
+	if x != nil {
+		return x.Fenced
+	}
+	return false
+}
+
 // AttemptRecord is an attempt in a job's history.
 type AttemptRecord struct {
 	state          protoimpl.MessageState `protogen:"open.v1"`
@@ -1030,7 +1778,7 @@ type AttemptRecord struct {
 
 func (x *AttemptRecord) Reset() {
 	*x = AttemptRecord{}
-	mi := &file_mapreduce_wire_wire_proto_msgTypes[10]
+	mi := &file_mapreduce_wire_wire_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1042,7 +1790,7 @@ func (x *AttemptRecord) String() string {
 func (*AttemptRecord) ProtoMessage() {}
 
 func (x *AttemptRecord) ProtoReflect() protoreflect.Message {
-	mi := &file_mapreduce_wire_wire_proto_msgTypes[10]
+	mi := &file_mapreduce_wire_wire_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1055,7 +1803,7 @@ func (x *AttemptRecord) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AttemptRecord.ProtoReflect.Descriptor instead.
 func (*AttemptRecord) Descriptor() ([]byte, []int) {
-	return file_mapreduce_wire_wire_proto_rawDescGZIP(), []int{10}
+	return file_mapreduce_wire_wire_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *AttemptRecord) GetId() string {
@@ -1113,17 +1861,19 @@ type Winner struct {
 	// Maps are numbered first, and then reduces.
 	Task int32 `protobuf:"varint,1,opt,name=task,proto3" json:"task,omitempty"`
 	// In a Progress, empty if a map's output was lost. That map's winner then stays, without an output.
-	Attempt       string     `protobuf:"bytes,2,opt,name=attempt,proto3" json:"attempt,omitempty"`
-	Output        *MapOutput `protobuf:"bytes,3,opt,name=output,proto3" json:"output,omitempty"`
-	Counters      *Counters  `protobuf:"bytes,4,opt,name=counters,proto3" json:"counters,omitempty"`
-	Files         []string   `protobuf:"bytes,5,rep,name=files,proto3" json:"files,omitempty"`
+	Attempt  string     `protobuf:"bytes,2,opt,name=attempt,proto3" json:"attempt,omitempty"`
+	Output   *MapOutput `protobuf:"bytes,3,opt,name=output,proto3" json:"output,omitempty"`
+	Counters *Counters  `protobuf:"bytes,4,opt,name=counters,proto3" json:"counters,omitempty"`
+	Files    []string   `protobuf:"bytes,5,rep,name=files,proto3" json:"files,omitempty"`
+	// Of an application's container, which is then over even if it failed.
+	Result        *ContainerResult `protobuf:"bytes,6,opt,name=result,proto3" json:"result,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Winner) Reset() {
 	*x = Winner{}
-	mi := &file_mapreduce_wire_wire_proto_msgTypes[11]
+	mi := &file_mapreduce_wire_wire_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1135,7 +1885,7 @@ func (x *Winner) String() string {
 func (*Winner) ProtoMessage() {}
 
 func (x *Winner) ProtoReflect() protoreflect.Message {
-	mi := &file_mapreduce_wire_wire_proto_msgTypes[11]
+	mi := &file_mapreduce_wire_wire_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1148,7 +1898,7 @@ func (x *Winner) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Winner.ProtoReflect.Descriptor instead.
 func (*Winner) Descriptor() ([]byte, []int) {
-	return file_mapreduce_wire_wire_proto_rawDescGZIP(), []int{11}
+	return file_mapreduce_wire_wire_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *Winner) GetTask() int32 {
@@ -1186,6 +1936,13 @@ func (x *Winner) GetFiles() []string {
 	return nil
 }
 
+func (x *Winner) GetResult() *ContainerResult {
+	if x != nil {
+		return x.Result
+	}
+	return nil
+}
+
 type Progress struct {
 	state          protoimpl.MessageState `protogen:"open.v1"`
 	Job            string                 `protobuf:"bytes,1,opt,name=job,proto3" json:"job,omitempty"`
@@ -1198,7 +1955,7 @@ type Progress struct {
 
 func (x *Progress) Reset() {
 	*x = Progress{}
-	mi := &file_mapreduce_wire_wire_proto_msgTypes[12]
+	mi := &file_mapreduce_wire_wire_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1210,7 +1967,7 @@ func (x *Progress) String() string {
 func (*Progress) ProtoMessage() {}
 
 func (x *Progress) ProtoReflect() protoreflect.Message {
-	mi := &file_mapreduce_wire_wire_proto_msgTypes[12]
+	mi := &file_mapreduce_wire_wire_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1223,7 +1980,7 @@ func (x *Progress) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Progress.ProtoReflect.Descriptor instead.
 func (*Progress) Descriptor() ([]byte, []int) {
-	return file_mapreduce_wire_wire_proto_rawDescGZIP(), []int{12}
+	return file_mapreduce_wire_wire_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *Progress) GetJob() string {
@@ -1266,7 +2023,7 @@ type Advance struct {
 
 func (x *Advance) Reset() {
 	*x = Advance{}
-	mi := &file_mapreduce_wire_wire_proto_msgTypes[13]
+	mi := &file_mapreduce_wire_wire_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1278,7 +2035,7 @@ func (x *Advance) String() string {
 func (*Advance) ProtoMessage() {}
 
 func (x *Advance) ProtoReflect() protoreflect.Message {
-	mi := &file_mapreduce_wire_wire_proto_msgTypes[13]
+	mi := &file_mapreduce_wire_wire_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1291,7 +2048,7 @@ func (x *Advance) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Advance.ProtoReflect.Descriptor instead.
 func (*Advance) Descriptor() ([]byte, []int) {
-	return file_mapreduce_wire_wire_proto_rawDescGZIP(), []int{13}
+	return file_mapreduce_wire_wire_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *Advance) GetJob() string {
@@ -1343,13 +2100,20 @@ type JobStatus struct {
 	MapPermille    int32            `protobuf:"varint,15,opt,name=map_permille,json=mapPermille,proto3" json:"map_permille,omitempty"`
 	ReducePermille int32            `protobuf:"varint,16,opt,name=reduce_permille,json=reducePermille,proto3" json:"reduce_permille,omitempty"`
 	Failures       []*AttemptRecord `protobuf:"bytes,17,rep,name=failures,proto3" json:"failures,omitempty"`
-	unknownFields  protoimpl.UnknownFields
-	sizeCache      protoimpl.SizeCache
+	Queue          string           `protobuf:"bytes,18,opt,name=queue,proto3" json:"queue,omitempty"`
+	Priority       int32            `protobuf:"zigzag32,19,opt,name=priority,proto3" json:"priority,omitempty"`
+	// Its master and its containers count as its maps.
+	Application bool `protobuf:"varint,20,opt,name=application,proto3" json:"application,omitempty"`
+	// Only in replies: why its asks wait, and how many containers it runs besides a master.
+	Waiting       string `protobuf:"bytes,21,opt,name=waiting,proto3" json:"waiting,omitempty"`
+	Running       int32  `protobuf:"varint,22,opt,name=running,proto3" json:"running,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *JobStatus) Reset() {
 	*x = JobStatus{}
-	mi := &file_mapreduce_wire_wire_proto_msgTypes[14]
+	mi := &file_mapreduce_wire_wire_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1361,7 +2125,7 @@ func (x *JobStatus) String() string {
 func (*JobStatus) ProtoMessage() {}
 
 func (x *JobStatus) ProtoReflect() protoreflect.Message {
-	mi := &file_mapreduce_wire_wire_proto_msgTypes[14]
+	mi := &file_mapreduce_wire_wire_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1374,7 +2138,7 @@ func (x *JobStatus) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use JobStatus.ProtoReflect.Descriptor instead.
 func (*JobStatus) Descriptor() ([]byte, []int) {
-	return file_mapreduce_wire_wire_proto_rawDescGZIP(), []int{14}
+	return file_mapreduce_wire_wire_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *JobStatus) GetId() string {
@@ -1496,6 +2260,41 @@ func (x *JobStatus) GetFailures() []*AttemptRecord {
 	return nil
 }
 
+func (x *JobStatus) GetQueue() string {
+	if x != nil {
+		return x.Queue
+	}
+	return ""
+}
+
+func (x *JobStatus) GetPriority() int32 {
+	if x != nil {
+		return x.Priority
+	}
+	return 0
+}
+
+func (x *JobStatus) GetApplication() bool {
+	if x != nil {
+		return x.Application
+	}
+	return false
+}
+
+func (x *JobStatus) GetWaiting() string {
+	if x != nil {
+		return x.Waiting
+	}
+	return ""
+}
+
+func (x *JobStatus) GetRunning() int32 {
+	if x != nil {
+		return x.Running
+	}
+	return 0
+}
+
 type JobList struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Jobs          []*JobStatus           `protobuf:"bytes,1,rep,name=jobs,proto3" json:"jobs,omitempty"`
@@ -1505,7 +2304,7 @@ type JobList struct {
 
 func (x *JobList) Reset() {
 	*x = JobList{}
-	mi := &file_mapreduce_wire_wire_proto_msgTypes[15]
+	mi := &file_mapreduce_wire_wire_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1517,7 +2316,7 @@ func (x *JobList) String() string {
 func (*JobList) ProtoMessage() {}
 
 func (x *JobList) ProtoReflect() protoreflect.Message {
-	mi := &file_mapreduce_wire_wire_proto_msgTypes[15]
+	mi := &file_mapreduce_wire_wire_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1530,7 +2329,7 @@ func (x *JobList) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use JobList.ProtoReflect.Descriptor instead.
 func (*JobList) Descriptor() ([]byte, []int) {
-	return file_mapreduce_wire_wire_proto_rawDescGZIP(), []int{15}
+	return file_mapreduce_wire_wire_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *JobList) GetJobs() []*JobStatus {
@@ -1552,7 +2351,7 @@ type History struct {
 
 func (x *History) Reset() {
 	*x = History{}
-	mi := &file_mapreduce_wire_wire_proto_msgTypes[16]
+	mi := &file_mapreduce_wire_wire_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1564,7 +2363,7 @@ func (x *History) String() string {
 func (*History) ProtoMessage() {}
 
 func (x *History) ProtoReflect() protoreflect.Message {
-	mi := &file_mapreduce_wire_wire_proto_msgTypes[16]
+	mi := &file_mapreduce_wire_wire_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1577,7 +2376,7 @@ func (x *History) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use History.ProtoReflect.Descriptor instead.
 func (*History) Descriptor() ([]byte, []int) {
-	return file_mapreduce_wire_wire_proto_rawDescGZIP(), []int{16}
+	return file_mapreduce_wire_wire_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *History) GetAttempts() []*AttemptRecord {
@@ -1601,13 +2400,15 @@ type Job struct {
 	Submission    *Submission            `protobuf:"bytes,2,opt,name=submission,proto3" json:"submission,omitempty"`
 	Winners       []*Winner              `protobuf:"bytes,3,rep,name=winners,proto3" json:"winners,omitempty"`
 	History       *History               `protobuf:"bytes,4,opt,name=history,proto3" json:"history,omitempty"`
+	Containers    []*ContainerSpec       `protobuf:"bytes,5,rep,name=containers,proto3" json:"containers,omitempty"`
+	Fence         uint64                 `protobuf:"varint,6,opt,name=fence,proto3" json:"fence,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Job) Reset() {
 	*x = Job{}
-	mi := &file_mapreduce_wire_wire_proto_msgTypes[17]
+	mi := &file_mapreduce_wire_wire_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1619,7 +2420,7 @@ func (x *Job) String() string {
 func (*Job) ProtoMessage() {}
 
 func (x *Job) ProtoReflect() protoreflect.Message {
-	mi := &file_mapreduce_wire_wire_proto_msgTypes[17]
+	mi := &file_mapreduce_wire_wire_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1632,7 +2433,7 @@ func (x *Job) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Job.ProtoReflect.Descriptor instead.
 func (*Job) Descriptor() ([]byte, []int) {
-	return file_mapreduce_wire_wire_proto_rawDescGZIP(), []int{17}
+	return file_mapreduce_wire_wire_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *Job) GetStatus() *JobStatus {
@@ -1663,30 +2464,47 @@ func (x *Job) GetHistory() *History {
 	return nil
 }
 
-// JobIDs is the first record of a snapshot.
-type JobIDs struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	EpochMillis   int64                  `protobuf:"varint,1,opt,name=epoch_millis,json=epochMillis,proto3" json:"epoch_millis,omitempty"`
-	Last          uint64                 `protobuf:"varint,2,opt,name=last,proto3" json:"last,omitempty"`
+func (x *Job) GetContainers() []*ContainerSpec {
+	if x != nil {
+		return x.Containers
+	}
+	return nil
+}
+
+func (x *Job) GetFence() uint64 {
+	if x != nil {
+		return x.Fence
+	}
+	return 0
+}
+
+// Header is the first record of a snapshot.
+type Header struct {
+	state       protoimpl.MessageState `protogen:"open.v1"`
+	EpochMillis int64                  `protobuf:"varint,1,opt,name=epoch_millis,json=epochMillis,proto3" json:"epoch_millis,omitempty"`
+	Last        uint64                 `protobuf:"varint,2,opt,name=last,proto3" json:"last,omitempty"`
+	Queues      []*QueueFile           `protobuf:"bytes,3,rep,name=queues,proto3" json:"queues,omitempty"`
+	// Every node that has reported, by name.
+	Nodes         []*yarn.NodeReport `protobuf:"bytes,4,rep,name=nodes,proto3" json:"nodes,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
-func (x *JobIDs) Reset() {
-	*x = JobIDs{}
-	mi := &file_mapreduce_wire_wire_proto_msgTypes[18]
+func (x *Header) Reset() {
+	*x = Header{}
+	mi := &file_mapreduce_wire_wire_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
 
-func (x *JobIDs) String() string {
+func (x *Header) String() string {
 	return protoimpl.X.MessageStringOf(x)
 }
 
-func (*JobIDs) ProtoMessage() {}
+func (*Header) ProtoMessage() {}
 
-func (x *JobIDs) ProtoReflect() protoreflect.Message {
-	mi := &file_mapreduce_wire_wire_proto_msgTypes[18]
+func (x *Header) ProtoReflect() protoreflect.Message {
+	mi := &file_mapreduce_wire_wire_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1697,23 +2515,37 @@ func (x *JobIDs) ProtoReflect() protoreflect.Message {
 	return mi.MessageOf(x)
 }
 
-// Deprecated: Use JobIDs.ProtoReflect.Descriptor instead.
-func (*JobIDs) Descriptor() ([]byte, []int) {
-	return file_mapreduce_wire_wire_proto_rawDescGZIP(), []int{18}
+// Deprecated: Use Header.ProtoReflect.Descriptor instead.
+func (*Header) Descriptor() ([]byte, []int) {
+	return file_mapreduce_wire_wire_proto_rawDescGZIP(), []int{28}
 }
 
-func (x *JobIDs) GetEpochMillis() int64 {
+func (x *Header) GetEpochMillis() int64 {
 	if x != nil {
 		return x.EpochMillis
 	}
 	return 0
 }
 
-func (x *JobIDs) GetLast() uint64 {
+func (x *Header) GetLast() uint64 {
 	if x != nil {
 		return x.Last
 	}
 	return 0
+}
+
+func (x *Header) GetQueues() []*QueueFile {
+	if x != nil {
+		return x.Queues
+	}
+	return nil
+}
+
+func (x *Header) GetNodes() []*yarn.NodeReport {
+	if x != nil {
+		return x.Nodes
+	}
+	return nil
 }
 
 type JobRequest struct {
@@ -1729,7 +2561,7 @@ type JobRequest struct {
 
 func (x *JobRequest) Reset() {
 	*x = JobRequest{}
-	mi := &file_mapreduce_wire_wire_proto_msgTypes[19]
+	mi := &file_mapreduce_wire_wire_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1741,7 +2573,7 @@ func (x *JobRequest) String() string {
 func (*JobRequest) ProtoMessage() {}
 
 func (x *JobRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_mapreduce_wire_wire_proto_msgTypes[19]
+	mi := &file_mapreduce_wire_wire_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1754,7 +2586,7 @@ func (x *JobRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use JobRequest.ProtoReflect.Descriptor instead.
 func (*JobRequest) Descriptor() ([]byte, []int) {
-	return file_mapreduce_wire_wire_proto_rawDescGZIP(), []int{19}
+	return file_mapreduce_wire_wire_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *JobRequest) GetJob() string {
@@ -1789,7 +2621,7 @@ type StopRequest struct {
 
 func (x *StopRequest) Reset() {
 	*x = StopRequest{}
-	mi := &file_mapreduce_wire_wire_proto_msgTypes[20]
+	mi := &file_mapreduce_wire_wire_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1801,7 +2633,7 @@ func (x *StopRequest) String() string {
 func (*StopRequest) ProtoMessage() {}
 
 func (x *StopRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_mapreduce_wire_wire_proto_msgTypes[20]
+	mi := &file_mapreduce_wire_wire_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1814,7 +2646,7 @@ func (x *StopRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StopRequest.ProtoReflect.Descriptor instead.
 func (*StopRequest) Descriptor() ([]byte, []int) {
-	return file_mapreduce_wire_wire_proto_rawDescGZIP(), []int{20}
+	return file_mapreduce_wire_wire_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *StopRequest) GetAttempt() string {
@@ -1841,7 +2673,7 @@ type TrackerReport struct {
 
 func (x *TrackerReport) Reset() {
 	*x = TrackerReport{}
-	mi := &file_mapreduce_wire_wire_proto_msgTypes[21]
+	mi := &file_mapreduce_wire_wire_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1853,7 +2685,7 @@ func (x *TrackerReport) String() string {
 func (*TrackerReport) ProtoMessage() {}
 
 func (x *TrackerReport) ProtoReflect() protoreflect.Message {
-	mi := &file_mapreduce_wire_wire_proto_msgTypes[21]
+	mi := &file_mapreduce_wire_wire_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1866,7 +2698,7 @@ func (x *TrackerReport) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TrackerReport.ProtoReflect.Descriptor instead.
 func (*TrackerReport) Descriptor() ([]byte, []int) {
-	return file_mapreduce_wire_wire_proto_rawDescGZIP(), []int{21}
+	return file_mapreduce_wire_wire_proto_rawDescGZIP(), []int{31}
 }
 
 func (x *TrackerReport) GetLeader() string {
@@ -1896,7 +2728,7 @@ type FetchRequest struct {
 
 func (x *FetchRequest) Reset() {
 	*x = FetchRequest{}
-	mi := &file_mapreduce_wire_wire_proto_msgTypes[22]
+	mi := &file_mapreduce_wire_wire_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1908,7 +2740,7 @@ func (x *FetchRequest) String() string {
 func (*FetchRequest) ProtoMessage() {}
 
 func (x *FetchRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_mapreduce_wire_wire_proto_msgTypes[22]
+	mi := &file_mapreduce_wire_wire_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1921,7 +2753,7 @@ func (x *FetchRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FetchRequest.ProtoReflect.Descriptor instead.
 func (*FetchRequest) Descriptor() ([]byte, []int) {
-	return file_mapreduce_wire_wire_proto_rawDescGZIP(), []int{22}
+	return file_mapreduce_wire_wire_proto_rawDescGZIP(), []int{32}
 }
 
 func (x *FetchRequest) GetJob() string {
@@ -1965,7 +2797,7 @@ type FetchHead struct {
 
 func (x *FetchHead) Reset() {
 	*x = FetchHead{}
-	mi := &file_mapreduce_wire_wire_proto_msgTypes[23]
+	mi := &file_mapreduce_wire_wire_proto_msgTypes[33]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1977,7 +2809,7 @@ func (x *FetchHead) String() string {
 func (*FetchHead) ProtoMessage() {}
 
 func (x *FetchHead) ProtoReflect() protoreflect.Message {
-	mi := &file_mapreduce_wire_wire_proto_msgTypes[23]
+	mi := &file_mapreduce_wire_wire_proto_msgTypes[33]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1990,7 +2822,7 @@ func (x *FetchHead) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FetchHead.ProtoReflect.Descriptor instead.
 func (*FetchHead) Descriptor() ([]byte, []int) {
-	return file_mapreduce_wire_wire_proto_rawDescGZIP(), []int{23}
+	return file_mapreduce_wire_wire_proto_rawDescGZIP(), []int{33}
 }
 
 func (x *FetchHead) GetRuns() []int64 {
@@ -2018,7 +2850,7 @@ var File_mapreduce_wire_wire_proto protoreflect.FileDescriptor
 
 const file_mapreduce_wire_wire_proto_rawDesc = "" +
 	"\n" +
-	"\x19mapreduce/wire/wire.proto\x12\vhowdah.wire\x1a\x0fyarn/yarn.proto\"\x83\x03\n" +
+	"\x19mapreduce/wire/wire.proto\x12\vhowdah.wire\x1a\x0fyarn/yarn.proto\"\xae\x03\n" +
 	"\aJobSpec\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x16\n" +
 	"\x06params\x18\x02 \x03(\fR\x06params\x12\x16\n" +
@@ -2037,7 +2869,8 @@ const file_mapreduce_wire_wire_proto_rawDesc = "" +
 	"executable\x18\v \x01(\tR\n" +
 	"executable\x12\x1a\n" +
 	"\bcommands\x18\f \x01(\bR\bcommands\x12\x12\n" +
-	"\x04maps\x18\r \x01(\x05R\x04maps\"\xf4\x01\n" +
+	"\x04maps\x18\r \x01(\x05R\x04maps\x12)\n" +
+	"\x06master\x18\x0e \x01(\v2\x11.howdah.yarn.SizeR\x06master\"\xf4\x01\n" +
 	"\x05Split\x12\x12\n" +
 	"\x04path\x18\x01 \x01(\tR\x04path\x12\x12\n" +
 	"\x04file\x18\x02 \x01(\x04R\x04file\x12\x16\n" +
@@ -2047,11 +2880,61 @@ const file_mapreduce_wire_wire_proto_rawDesc = "" +
 	"\x04near\x18\x06 \x03(\v2\x11.howdah.yarn.NodeR\x04near\x12&\n" +
 	"\x04more\x18\a \x03(\v2\x12.howdah.wire.SplitR\x04more\x12\x14\n" +
 	"\x05input\x18\b \x01(\x05R\x05input\x12\x18\n" +
-	"\arecords\x18\t \x01(\x03R\arecords\"b\n" +
+	"\arecords\x18\t \x01(\x03R\arecords\"\x94\x01\n" +
 	"\n" +
 	"Submission\x12(\n" +
 	"\x04spec\x18\x01 \x01(\v2\x14.howdah.wire.JobSpecR\x04spec\x12*\n" +
-	"\x06splits\x18\x02 \x03(\v2\x12.howdah.wire.SplitR\x06splits\"\xa1\x01\n" +
+	"\x06splits\x18\x02 \x03(\v2\x12.howdah.wire.SplitR\x06splits\x12\x14\n" +
+	"\x05queue\x18\x03 \x01(\tR\x05queue\x12\x1a\n" +
+	"\bpriority\x18\x04 \x01(\x11R\bpriority\"\xb4\x01\n" +
+	"\rContainerSpec\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12%\n" +
+	"\x04size\x18\x02 \x01(\v2\x11.howdah.yarn.SizeR\x04size\x12\x12\n" +
+	"\x04near\x18\x03 \x03(\tR\x04near\x12\x18\n" +
+	"\acommand\x18\x04 \x03(\fR\acommand\x12\x12\n" +
+	"\x04args\x18\x05 \x03(\fR\x04args\x12\x10\n" +
+	"\x03env\x18\x06 \x03(\fR\x03env\x12\x14\n" +
+	"\x05image\x18\a \x01(\tR\x05image\"\xac\x01\n" +
+	"\x0fContainerResult\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12\x0e\n" +
+	"\x02id\x18\x02 \x01(\tR\x02id\x12\x12\n" +
+	"\x04node\x18\x03 \x01(\tR\x04node\x12\x18\n" +
+	"\afailure\x18\x04 \x01(\tR\afailure\x12\x1b\n" +
+	"\texit_code\x18\x05 \x01(\x05R\bexitCode\x12\x14\n" +
+	"\x05reply\x18\x06 \x01(\fR\x05reply\x12\x14\n" +
+	"\x05order\x18\a \x01(\x05R\x05order\"k\n" +
+	"\tDirection\x12\x18\n" +
+	"\aattempt\x18\x01 \x01(\tR\aattempt\x120\n" +
+	"\x05start\x18\x02 \x03(\v2\x1a.howdah.wire.ContainerSpecR\x05start\x12\x12\n" +
+	"\x04stop\x18\x03 \x03(\tR\x04stop\">\n" +
+	"\x0eResultsRequest\x12\x18\n" +
+	"\aattempt\x18\x01 \x01(\tR\aattempt\x12\x12\n" +
+	"\x04from\x18\x02 \x01(\x05R\x04from\"[\n" +
+	"\aResults\x126\n" +
+	"\aresults\x18\x01 \x03(\v2\x1c.howdah.wire.ContainerResultR\aresults\x12\x18\n" +
+	"\astarted\x18\x02 \x01(\x05R\astarted\"<\n" +
+	"\fReprioritize\x12\x10\n" +
+	"\x03job\x18\x01 \x01(\tR\x03job\x12\x1a\n" +
+	"\bpriority\x18\x02 \x01(\x11R\bpriority\"E\n" +
+	"\tQueueFile\x12\x1c\n" +
+	"\tscheduler\x18\x01 \x01(\tR\tscheduler\x12\x1a\n" +
+	"\bcontents\x18\x02 \x01(\fR\bcontents\"\xf0\x01\n" +
+	"\x05Queue\x12\x12\n" +
+	"\x04path\x18\x01 \x01(\tR\x04path\x12\x18\n" +
+	"\astopped\x18\x02 \x01(\bR\astopped\x12'\n" +
+	"\x05least\x18\x03 \x01(\v2\x11.howdah.yarn.SizeR\x05least\x12%\n" +
+	"\x04most\x18\x04 \x01(\v2\x11.howdah.yarn.SizeR\x04most\x12%\n" +
+	"\x04used\x18\x05 \x01(\v2\x11.howdah.yarn.SizeR\x04used\x12\x18\n" +
+	"\arunning\x18\x06 \x01(\x05R\arunning\x12\x12\n" +
+	"\x04held\x18\a \x01(\x05R\x04held\x12\x14\n" +
+	"\x05asked\x18\b \x01(\x05R\x05asked\"\x9a\x01\n" +
+	"\vQueueReport\x12\x1c\n" +
+	"\tscheduler\x18\x01 \x01(\tR\tscheduler\x12'\n" +
+	"\x05total\x18\x02 \x01(\v2\x11.howdah.yarn.SizeR\x05total\x12*\n" +
+	"\x06queues\x18\x03 \x03(\v2\x12.howdah.wire.QueueR\x06queues\x12\x18\n" +
+	"\aignored\x18\x04 \x03(\tR\aignored\"7\n" +
+	"\x06Roster\x12-\n" +
+	"\x05nodes\x18\x01 \x03(\v2\x17.howdah.yarn.NodeReportR\x05nodes\"\xa1\x01\n" +
 	"\tMapOutput\x12\x18\n" +
 	"\aattempt\x18\x01 \x01(\tR\aattempt\x12%\n" +
 	"\x04node\x18\x02 \x01(\v2\x11.howdah.yarn.NodeR\x04node\x12!\n" +
@@ -2060,7 +2943,7 @@ const file_mapreduce_wire_wire_proto_rawDesc = "" +
 	"\alargest\x18\x05 \x01(\x03R\alargest\"6\n" +
 	"\x06Master\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x18\n" +
-	"\aaddress\x18\x02 \x01(\tR\aaddress\"\xb0\x02\n" +
+	"\aaddress\x18\x02 \x01(\tR\aaddress\"\xea\x02\n" +
 	"\bTaskSpec\x12\x10\n" +
 	"\x03job\x18\x01 \x01(\tR\x03job\x12\x18\n" +
 	"\aattempt\x18\x02 \x01(\tR\aattempt\x12(\n" +
@@ -2069,7 +2952,8 @@ const file_mapreduce_wire_wire_proto_rawDesc = "" +
 	"\tpartition\x18\x05 \x01(\x05R\tpartition\x120\n" +
 	"\aoutputs\x18\x06 \x03(\v2\x16.howdah.wire.MapOutputR\aoutputs\x12%\n" +
 	"\x04node\x18\a \x01(\v2\x11.howdah.yarn.NodeR\x04node\x12-\n" +
-	"\amasters\x18\b \x03(\v2\x13.howdah.wire.MasterR\amasters\"\xca\x04\n" +
+	"\amasters\x18\b \x03(\v2\x13.howdah.wire.MasterR\amasters\x128\n" +
+	"\tcontainer\x18\t \x01(\v2\x1a.howdah.wire.ContainerSpecR\tcontainer\"\xca\x04\n" +
 	"\bCounters\x12#\n" +
 	"\rinput_records\x18\x01 \x01(\x03R\finputRecords\x12\x1f\n" +
 	"\vinput_bytes\x18\x02 \x01(\x03R\n" +
@@ -2093,13 +2977,15 @@ const file_mapreduce_wire_wire_proto_rawDesc = "" +
 	"\aCounter\x12\x14\n" +
 	"\x05group\x18\x01 \x01(\tR\x05group\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x14\n" +
-	"\x05value\x18\x03 \x01(\x03R\x05value\"h\n" +
+	"\x05value\x18\x03 \x01(\x03R\x05value\"\xa7\x01\n" +
 	"\n" +
 	"TaskReport\x12\x1a\n" +
 	"\bpermille\x18\x01 \x01(\x05R\bpermille\x12\x16\n" +
 	"\x06status\x18\x02 \x01(\tR\x06status\x12\x14\n" +
 	"\x05input\x18\x03 \x01(\tR\x05input\x12\x10\n" +
-	"\x03log\x18\x04 \x01(\fR\x03log\"\xfc\x01\n" +
+	"\x03log\x18\x04 \x01(\fR\x03log\x12\x1a\n" +
+	"\bcrawling\x18\x05 \x01(\tR\bcrawling\x12!\n" +
+	"\fcrawl_millis\x18\x06 \x01(\x03R\vcrawlMillis\"\xc7\x02\n" +
 	"\n" +
 	"TaskResult\x12\x18\n" +
 	"\afailure\x18\x01 \x01(\tR\afailure\x12\x12\n" +
@@ -2108,7 +2994,11 @@ const file_mapreduce_wire_wire_proto_rawDesc = "" +
 	"\bcounters\x18\x04 \x01(\v2\x15.howdah.wire.CountersR\bcounters\x12\x14\n" +
 	"\x05files\x18\x05 \x03(\tR\x05files\x12\x1a\n" +
 	"\bhopeless\x18\x06 \x01(\bR\bhopeless\x12+\n" +
-	"\x04last\x18\a \x01(\v2\x17.howdah.wire.TaskReportR\x04last\"\xe2\x01\n" +
+	"\x04last\x18\a \x01(\v2\x17.howdah.wire.TaskReportR\x04last\x12\x14\n" +
+	"\x05reply\x18\b \x01(\fR\x05reply\x12\x1b\n" +
+	"\texit_code\x18\t \x01(\x05R\bexitCode\x12\x16\n" +
+	"\x06fenced\x18\n" +
+	" \x01(\bR\x06fenced\"\xe2\x01\n" +
 	"\rAttemptRecord\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04node\x18\x02 \x01(\tR\x04node\x12%\n" +
@@ -2116,13 +3006,14 @@ const file_mapreduce_wire_wire_proto_rawDesc = "" +
 	"\x0ffinished_millis\x18\x04 \x01(\x03R\x0efinishedMillis\x12\x18\n" +
 	"\afailure\x18\x05 \x01(\tR\afailure\x12\x16\n" +
 	"\x06killed\x18\x06 \x01(\bR\x06killed\x12+\n" +
-	"\x04last\x18\a \x01(\v2\x17.howdah.wire.TaskReportR\x04last\"\xaf\x01\n" +
+	"\x04last\x18\a \x01(\v2\x17.howdah.wire.TaskReportR\x04last\"\xe5\x01\n" +
 	"\x06Winner\x12\x12\n" +
 	"\x04task\x18\x01 \x01(\x05R\x04task\x12\x18\n" +
 	"\aattempt\x18\x02 \x01(\tR\aattempt\x12.\n" +
 	"\x06output\x18\x03 \x01(\v2\x16.howdah.wire.MapOutputR\x06output\x121\n" +
 	"\bcounters\x18\x04 \x01(\v2\x15.howdah.wire.CountersR\bcounters\x12\x14\n" +
-	"\x05files\x18\x05 \x03(\tR\x05files\"\xac\x01\n" +
+	"\x05files\x18\x05 \x03(\tR\x05files\x124\n" +
+	"\x06result\x18\x06 \x01(\v2\x1c.howdah.wire.ContainerResultR\x06result\"\xac\x01\n" +
 	"\bProgress\x12\x10\n" +
 	"\x03job\x18\x01 \x01(\tR\x03job\x12-\n" +
 	"\awinners\x18\x02 \x03(\v2\x13.howdah.wire.WinnerR\awinners\x12'\n" +
@@ -2134,7 +3025,7 @@ const file_mapreduce_wire_wire_proto_rawDesc = "" +
 	"\x02to\x18\x03 \x01(\x0e2\x12.howdah.wire.StateR\x02to\x12\x1e\n" +
 	"\n" +
 	"diagnostic\x18\x04 \x01(\tR\n" +
-	"diagnostic\"\xb8\x04\n" +
+	"diagnostic\"\xc0\x05\n" +
 	"\tJobStatus\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x12\n" +
@@ -2155,22 +3046,33 @@ const file_mapreduce_wire_wire_proto_rawDesc = "" +
 	"\x06output\x18\x0e \x01(\tR\x06output\x12!\n" +
 	"\fmap_permille\x18\x0f \x01(\x05R\vmapPermille\x12'\n" +
 	"\x0freduce_permille\x18\x10 \x01(\x05R\x0ereducePermille\x126\n" +
-	"\bfailures\x18\x11 \x03(\v2\x1a.howdah.wire.AttemptRecordR\bfailures\"5\n" +
+	"\bfailures\x18\x11 \x03(\v2\x1a.howdah.wire.AttemptRecordR\bfailures\x12\x14\n" +
+	"\x05queue\x18\x12 \x01(\tR\x05queue\x12\x1a\n" +
+	"\bpriority\x18\x13 \x01(\x11R\bpriority\x12 \n" +
+	"\vapplication\x18\x14 \x01(\bR\vapplication\x12\x18\n" +
+	"\awaiting\x18\x15 \x01(\tR\awaiting\x12\x18\n" +
+	"\arunning\x18\x16 \x01(\x05R\arunning\"5\n" +
 	"\aJobList\x12*\n" +
 	"\x04jobs\x18\x01 \x03(\v2\x16.howdah.wire.JobStatusR\x04jobs\"[\n" +
 	"\aHistory\x126\n" +
 	"\battempts\x18\x01 \x03(\v2\x1a.howdah.wire.AttemptRecordR\battempts\x12\x18\n" +
-	"\aomitted\x18\x02 \x01(\x03R\aomitted\"\xcd\x01\n" +
+	"\aomitted\x18\x02 \x01(\x03R\aomitted\"\x9f\x02\n" +
 	"\x03Job\x12.\n" +
 	"\x06status\x18\x01 \x01(\v2\x16.howdah.wire.JobStatusR\x06status\x127\n" +
 	"\n" +
 	"submission\x18\x02 \x01(\v2\x17.howdah.wire.SubmissionR\n" +
 	"submission\x12-\n" +
 	"\awinners\x18\x03 \x03(\v2\x13.howdah.wire.WinnerR\awinners\x12.\n" +
-	"\ahistory\x18\x04 \x01(\v2\x14.howdah.wire.HistoryR\ahistory\"?\n" +
-	"\x06JobIDs\x12!\n" +
+	"\ahistory\x18\x04 \x01(\v2\x14.howdah.wire.HistoryR\ahistory\x12:\n" +
+	"\n" +
+	"containers\x18\x05 \x03(\v2\x1a.howdah.wire.ContainerSpecR\n" +
+	"containers\x12\x14\n" +
+	"\x05fence\x18\x06 \x01(\x04R\x05fence\"\x9e\x01\n" +
+	"\x06Header\x12!\n" +
 	"\fepoch_millis\x18\x01 \x01(\x03R\vepochMillis\x12\x12\n" +
-	"\x04last\x18\x02 \x01(\x04R\x04last\"T\n" +
+	"\x04last\x18\x02 \x01(\x04R\x04last\x12.\n" +
+	"\x06queues\x18\x03 \x03(\v2\x16.howdah.wire.QueueFileR\x06queues\x12-\n" +
+	"\x05nodes\x18\x04 \x03(\v2\x17.howdah.yarn.NodeReportR\x05nodes\"T\n" +
 	"\n" +
 	"JobRequest\x12\x10\n" +
 	"\x03job\x18\x01 \x01(\tR\x03job\x12\x18\n" +
@@ -2216,75 +3118,102 @@ func file_mapreduce_wire_wire_proto_rawDescGZIP() []byte {
 }
 
 var file_mapreduce_wire_wire_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_mapreduce_wire_wire_proto_msgTypes = make([]protoimpl.MessageInfo, 24)
+var file_mapreduce_wire_wire_proto_msgTypes = make([]protoimpl.MessageInfo, 34)
 var file_mapreduce_wire_wire_proto_goTypes = []any{
-	(State)(0),            // 0: howdah.wire.State
-	(*JobSpec)(nil),       // 1: howdah.wire.JobSpec
-	(*Split)(nil),         // 2: howdah.wire.Split
-	(*Submission)(nil),    // 3: howdah.wire.Submission
-	(*MapOutput)(nil),     // 4: howdah.wire.MapOutput
-	(*Master)(nil),        // 5: howdah.wire.Master
-	(*TaskSpec)(nil),      // 6: howdah.wire.TaskSpec
-	(*Counters)(nil),      // 7: howdah.wire.Counters
-	(*Counter)(nil),       // 8: howdah.wire.Counter
-	(*TaskReport)(nil),    // 9: howdah.wire.TaskReport
-	(*TaskResult)(nil),    // 10: howdah.wire.TaskResult
-	(*AttemptRecord)(nil), // 11: howdah.wire.AttemptRecord
-	(*Winner)(nil),        // 12: howdah.wire.Winner
-	(*Progress)(nil),      // 13: howdah.wire.Progress
-	(*Advance)(nil),       // 14: howdah.wire.Advance
-	(*JobStatus)(nil),     // 15: howdah.wire.JobStatus
-	(*JobList)(nil),       // 16: howdah.wire.JobList
-	(*History)(nil),       // 17: howdah.wire.History
-	(*Job)(nil),           // 18: howdah.wire.Job
-	(*JobIDs)(nil),        // 19: howdah.wire.JobIDs
-	(*JobRequest)(nil),    // 20: howdah.wire.JobRequest
-	(*StopRequest)(nil),   // 21: howdah.wire.StopRequest
-	(*TrackerReport)(nil), // 22: howdah.wire.TrackerReport
-	(*FetchRequest)(nil),  // 23: howdah.wire.FetchRequest
-	(*FetchHead)(nil),     // 24: howdah.wire.FetchHead
-	(*yarn.Resource)(nil), // 25: howdah.yarn.Resource
-	(*yarn.Node)(nil),     // 26: howdah.yarn.Node
+	(State)(0),              // 0: howdah.wire.State
+	(*JobSpec)(nil),         // 1: howdah.wire.JobSpec
+	(*Split)(nil),           // 2: howdah.wire.Split
+	(*Submission)(nil),      // 3: howdah.wire.Submission
+	(*ContainerSpec)(nil),   // 4: howdah.wire.ContainerSpec
+	(*ContainerResult)(nil), // 5: howdah.wire.ContainerResult
+	(*Direction)(nil),       // 6: howdah.wire.Direction
+	(*ResultsRequest)(nil),  // 7: howdah.wire.ResultsRequest
+	(*Results)(nil),         // 8: howdah.wire.Results
+	(*Reprioritize)(nil),    // 9: howdah.wire.Reprioritize
+	(*QueueFile)(nil),       // 10: howdah.wire.QueueFile
+	(*Queue)(nil),           // 11: howdah.wire.Queue
+	(*QueueReport)(nil),     // 12: howdah.wire.QueueReport
+	(*Roster)(nil),          // 13: howdah.wire.Roster
+	(*MapOutput)(nil),       // 14: howdah.wire.MapOutput
+	(*Master)(nil),          // 15: howdah.wire.Master
+	(*TaskSpec)(nil),        // 16: howdah.wire.TaskSpec
+	(*Counters)(nil),        // 17: howdah.wire.Counters
+	(*Counter)(nil),         // 18: howdah.wire.Counter
+	(*TaskReport)(nil),      // 19: howdah.wire.TaskReport
+	(*TaskResult)(nil),      // 20: howdah.wire.TaskResult
+	(*AttemptRecord)(nil),   // 21: howdah.wire.AttemptRecord
+	(*Winner)(nil),          // 22: howdah.wire.Winner
+	(*Progress)(nil),        // 23: howdah.wire.Progress
+	(*Advance)(nil),         // 24: howdah.wire.Advance
+	(*JobStatus)(nil),       // 25: howdah.wire.JobStatus
+	(*JobList)(nil),         // 26: howdah.wire.JobList
+	(*History)(nil),         // 27: howdah.wire.History
+	(*Job)(nil),             // 28: howdah.wire.Job
+	(*Header)(nil),          // 29: howdah.wire.Header
+	(*JobRequest)(nil),      // 30: howdah.wire.JobRequest
+	(*StopRequest)(nil),     // 31: howdah.wire.StopRequest
+	(*TrackerReport)(nil),   // 32: howdah.wire.TrackerReport
+	(*FetchRequest)(nil),    // 33: howdah.wire.FetchRequest
+	(*FetchHead)(nil),       // 34: howdah.wire.FetchHead
+	(*yarn.Resource)(nil),   // 35: howdah.yarn.Resource
+	(*yarn.Size)(nil),       // 36: howdah.yarn.Size
+	(*yarn.Node)(nil),       // 37: howdah.yarn.Node
+	(*yarn.NodeReport)(nil), // 38: howdah.yarn.NodeReport
 }
 var file_mapreduce_wire_wire_proto_depIdxs = []int32{
-	25, // 0: howdah.wire.JobSpec.files:type_name -> howdah.yarn.Resource
-	25, // 1: howdah.wire.JobSpec.resources:type_name -> howdah.yarn.Resource
-	26, // 2: howdah.wire.Split.near:type_name -> howdah.yarn.Node
-	2,  // 3: howdah.wire.Split.more:type_name -> howdah.wire.Split
-	1,  // 4: howdah.wire.Submission.spec:type_name -> howdah.wire.JobSpec
-	2,  // 5: howdah.wire.Submission.splits:type_name -> howdah.wire.Split
-	26, // 6: howdah.wire.MapOutput.node:type_name -> howdah.yarn.Node
-	1,  // 7: howdah.wire.TaskSpec.spec:type_name -> howdah.wire.JobSpec
-	2,  // 8: howdah.wire.TaskSpec.split:type_name -> howdah.wire.Split
-	4,  // 9: howdah.wire.TaskSpec.outputs:type_name -> howdah.wire.MapOutput
-	26, // 10: howdah.wire.TaskSpec.node:type_name -> howdah.yarn.Node
-	5,  // 11: howdah.wire.TaskSpec.masters:type_name -> howdah.wire.Master
-	8,  // 12: howdah.wire.Counters.own:type_name -> howdah.wire.Counter
-	4,  // 13: howdah.wire.TaskResult.output:type_name -> howdah.wire.MapOutput
-	7,  // 14: howdah.wire.TaskResult.counters:type_name -> howdah.wire.Counters
-	9,  // 15: howdah.wire.TaskResult.last:type_name -> howdah.wire.TaskReport
-	9,  // 16: howdah.wire.AttemptRecord.last:type_name -> howdah.wire.TaskReport
-	4,  // 17: howdah.wire.Winner.output:type_name -> howdah.wire.MapOutput
-	7,  // 18: howdah.wire.Winner.counters:type_name -> howdah.wire.Counters
-	12, // 19: howdah.wire.Progress.winners:type_name -> howdah.wire.Winner
-	11, // 20: howdah.wire.Progress.attempts:type_name -> howdah.wire.AttemptRecord
-	0,  // 21: howdah.wire.Advance.from:type_name -> howdah.wire.State
-	0,  // 22: howdah.wire.Advance.to:type_name -> howdah.wire.State
-	0,  // 23: howdah.wire.JobStatus.state:type_name -> howdah.wire.State
-	7,  // 24: howdah.wire.JobStatus.counters:type_name -> howdah.wire.Counters
-	11, // 25: howdah.wire.JobStatus.failures:type_name -> howdah.wire.AttemptRecord
-	15, // 26: howdah.wire.JobList.jobs:type_name -> howdah.wire.JobStatus
-	11, // 27: howdah.wire.History.attempts:type_name -> howdah.wire.AttemptRecord
-	15, // 28: howdah.wire.Job.status:type_name -> howdah.wire.JobStatus
-	3,  // 29: howdah.wire.Job.submission:type_name -> howdah.wire.Submission
-	12, // 30: howdah.wire.Job.winners:type_name -> howdah.wire.Winner
-	17, // 31: howdah.wire.Job.history:type_name -> howdah.wire.History
-	4,  // 32: howdah.wire.FetchRequest.outputs:type_name -> howdah.wire.MapOutput
-	33, // [33:33] is the sub-list for method output_type
-	33, // [33:33] is the sub-list for method input_type
-	33, // [33:33] is the sub-list for extension type_name
-	33, // [33:33] is the sub-list for extension extendee
-	0,  // [0:33] is the sub-list for field type_name
+	35, // 0: howdah.wire.JobSpec.files:type_name -> howdah.yarn.Resource
+	35, // 1: howdah.wire.JobSpec.resources:type_name -> howdah.yarn.Resource
+	36, // 2: howdah.wire.JobSpec.master:type_name -> howdah.yarn.Size
+	37, // 3: howdah.wire.Split.near:type_name -> howdah.yarn.Node
+	2,  // 4: howdah.wire.Split.more:type_name -> howdah.wire.Split
+	1,  // 5: howdah.wire.Submission.spec:type_name -> howdah.wire.JobSpec
+	2,  // 6: howdah.wire.Submission.splits:type_name -> howdah.wire.Split
+	36, // 7: howdah.wire.ContainerSpec.size:type_name -> howdah.yarn.Size
+	4,  // 8: howdah.wire.Direction.start:type_name -> howdah.wire.ContainerSpec
+	5,  // 9: howdah.wire.Results.results:type_name -> howdah.wire.ContainerResult
+	36, // 10: howdah.wire.Queue.least:type_name -> howdah.yarn.Size
+	36, // 11: howdah.wire.Queue.most:type_name -> howdah.yarn.Size
+	36, // 12: howdah.wire.Queue.used:type_name -> howdah.yarn.Size
+	36, // 13: howdah.wire.QueueReport.total:type_name -> howdah.yarn.Size
+	11, // 14: howdah.wire.QueueReport.queues:type_name -> howdah.wire.Queue
+	38, // 15: howdah.wire.Roster.nodes:type_name -> howdah.yarn.NodeReport
+	37, // 16: howdah.wire.MapOutput.node:type_name -> howdah.yarn.Node
+	1,  // 17: howdah.wire.TaskSpec.spec:type_name -> howdah.wire.JobSpec
+	2,  // 18: howdah.wire.TaskSpec.split:type_name -> howdah.wire.Split
+	14, // 19: howdah.wire.TaskSpec.outputs:type_name -> howdah.wire.MapOutput
+	37, // 20: howdah.wire.TaskSpec.node:type_name -> howdah.yarn.Node
+	15, // 21: howdah.wire.TaskSpec.masters:type_name -> howdah.wire.Master
+	4,  // 22: howdah.wire.TaskSpec.container:type_name -> howdah.wire.ContainerSpec
+	18, // 23: howdah.wire.Counters.own:type_name -> howdah.wire.Counter
+	14, // 24: howdah.wire.TaskResult.output:type_name -> howdah.wire.MapOutput
+	17, // 25: howdah.wire.TaskResult.counters:type_name -> howdah.wire.Counters
+	19, // 26: howdah.wire.TaskResult.last:type_name -> howdah.wire.TaskReport
+	19, // 27: howdah.wire.AttemptRecord.last:type_name -> howdah.wire.TaskReport
+	14, // 28: howdah.wire.Winner.output:type_name -> howdah.wire.MapOutput
+	17, // 29: howdah.wire.Winner.counters:type_name -> howdah.wire.Counters
+	5,  // 30: howdah.wire.Winner.result:type_name -> howdah.wire.ContainerResult
+	22, // 31: howdah.wire.Progress.winners:type_name -> howdah.wire.Winner
+	21, // 32: howdah.wire.Progress.attempts:type_name -> howdah.wire.AttemptRecord
+	0,  // 33: howdah.wire.Advance.from:type_name -> howdah.wire.State
+	0,  // 34: howdah.wire.Advance.to:type_name -> howdah.wire.State
+	0,  // 35: howdah.wire.JobStatus.state:type_name -> howdah.wire.State
+	17, // 36: howdah.wire.JobStatus.counters:type_name -> howdah.wire.Counters
+	21, // 37: howdah.wire.JobStatus.failures:type_name -> howdah.wire.AttemptRecord
+	25, // 38: howdah.wire.JobList.jobs:type_name -> howdah.wire.JobStatus
+	21, // 39: howdah.wire.History.attempts:type_name -> howdah.wire.AttemptRecord
+	25, // 40: howdah.wire.Job.status:type_name -> howdah.wire.JobStatus
+	3,  // 41: howdah.wire.Job.submission:type_name -> howdah.wire.Submission
+	22, // 42: howdah.wire.Job.winners:type_name -> howdah.wire.Winner
+	27, // 43: howdah.wire.Job.history:type_name -> howdah.wire.History
+	4,  // 44: howdah.wire.Job.containers:type_name -> howdah.wire.ContainerSpec
+	10, // 45: howdah.wire.Header.queues:type_name -> howdah.wire.QueueFile
+	38, // 46: howdah.wire.Header.nodes:type_name -> howdah.yarn.NodeReport
+	14, // 47: howdah.wire.FetchRequest.outputs:type_name -> howdah.wire.MapOutput
+	48, // [48:48] is the sub-list for method output_type
+	48, // [48:48] is the sub-list for method input_type
+	48, // [48:48] is the sub-list for extension type_name
+	48, // [48:48] is the sub-list for extension extendee
+	0,  // [0:48] is the sub-list for field type_name
 }
 
 func init() { file_mapreduce_wire_wire_proto_init() }
@@ -2298,7 +3227,7 @@ func file_mapreduce_wire_wire_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_mapreduce_wire_wire_proto_rawDesc), len(file_mapreduce_wire_wire_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   24,
+			NumMessages:   34,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -54,22 +54,28 @@ func Program(e *env.Env, parent env.Stream) error {
 // Fetch copies resources to the domain's disk, in place of any earlier copies. It calls progress as it goes. Blocks.
 func Fetch(e *env.Env, system fs.FileSystem, resources []*yarn.Resource, progress func() error) error {
 	f := fetcher{e.Disk, system, progress}
-	for i, r := range resources {
-		if strings.Contains(r.Name, "/") || r.Name == ".." {
-			return fmt.Errorf("%q cannot be the name of a resource", r.Name)
-		}
+	for _, r := range resources {
 		dir := path.Dir(r.Local())
-		var err error
-		if i == 0 {
-			err = errors.Join(e.Disk.Remove(path.Dir(dir)), e.Disk.Mkdir(path.Dir(dir)))
+		err := Check(r)
+		if err == nil {
+			_ = e.Disk.Mkdir(path.Dir(dir)) // it may exist, and if it cannot, the next one fails
+			err = errors.Join(e.Disk.Remove(dir), e.Disk.Mkdir(dir))
 		}
-		if err = errors.Join(err, e.Disk.Mkdir(dir)); err == nil {
+		if err == nil {
 			err = f.fetch(r, r.Local())
 		}
 		if err != nil {
 			return fmt.Errorf("fetching %s: %w", r.Name, err)
 		}
 		e.Probe.Hit(probe.Localized)
+	}
+	return nil
+}
+
+// Check refuses a resource whose name would lead out of its directory.
+func Check(r *yarn.Resource) error {
+	if strings.Contains(r.Name, "/") || r.Name == ".." || r.Name == "." || r.Name == "" {
+		return fmt.Errorf("%q cannot be the name of a resource", r.Name)
 	}
 	return nil
 }

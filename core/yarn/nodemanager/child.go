@@ -3,44 +3,76 @@ package nodemanager
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"slices"
+	"strings"
 
+	"github.com/howdah/howdah/core/config"
 	"github.com/howdah/howdah/core/env"
 	"github.com/howdah/howdah/core/probe"
-	"github.com/howdah/howdah/core/rpc"
 	"github.com/howdah/howdah/core/yarn"
-	"github.com/howdah/howdah/core/yarn/localizer"
+	"github.com/howdah/howdah/core/yarn/scheduler"
 )
 
-// printedBytes is how much of the end of a container's output is passed on.
-const printedBytes = 16 << 10
+const (
+	// printedBytes is how much of the end of a container's output is passed on.
+	printedBytes = 16 << 10
+	// leastMemory is the lowest limit that is enforced, since Howdah's own part of a container needs some.
+	leastMemory = 128 << 20
+)
 
 // child is a process that serves one application's containers of one size, one after another.
 type child struct {
 	env.Process
-	app    string
-	memory int64
+	app  string
+	size scheduler.Resources
 }
 
 // serve has a child answer a container's request. Blocks.
 func (nm *NodeManager) serve(launch *yarn.Launch, a *app, status *yarn.ContainerStatus) *yarn.Outcome {
 	if err := nm.localize(launch, a, status); err != nil {
-		return &yarn.Outcome{Failure: "localizing its files: " + err.Error()}
+		return &yarn.Outcome{Failure: "localizing its files: " + err.Error(), Unstarted: true}
 	}
-	c, err := nm.childFor(launch)
+	count := int(launch.Container.Gpus)
+	if err := nm.env.Await(&nm.freed, env.Forever, func() bool { return len(nm.gpus) >= count }); err != nil { // their last user may still be dying
+		return &yarn.Outcome{Failure: err.Error(), Unstarted: true}
+	}
+	gpus := slices.Clone(nm.gpus[:count])
+	nm.gpus = nm.gpus[count:]
+	defer func() {
+		nm.gpus = append(nm.gpus, gpus...)
+		nm.freed.Notify()
+	}()
+	c, err := nm.childFor(launch, gpus)
 	if err != nil {
-		return &yarn.Outcome{Failure: "starting a process: " + err.Error()}
+		return &yarn.Outcome{Failure: "starting a process: " + err.Error(), Unstarted: true}
 	}
 	nm.env.Probe.Hit(probe.ContainerStarted)
 	outcome := &yarn.Outcome{}
-	if outcome.Reply, err = nm.exchange(c, launch.Request, status); err != nil {
+	if outcome.Reply, err = nm.exchange(c, launch.Request, status); errors.Is(err, env.ErrOverMemory) {
+		nm.env.Probe.Hit(probe.OverMemory)
+		outcome.Failure = fmt.Sprintf("%v, of %s; raise %s", err, config.FormatSize(max(c.size.Memory, leastMemory)), memorySetting(launch.Container))
+	} else if err != nil {
 		outcome.Failure = err.Error()
 	}
-	if outcome.Printed = c.Printed(printedBytes); err == nil {
+	if outcome.Printed = c.Printed(printedBytes); err == nil && (launch.Once || count > 0) {
+		_ = nm.kill(c) // it has said all
+	} else if err == nil {
 		nm.idle = append(nm.idle, c)
 	}
 	return outcome
+}
+
+func memorySetting(c *yarn.Container) string {
+	switch scheduler.Kind(c.Kind) {
+	case scheduler.Map:
+		return "mapreduce.map.memory.mb"
+	case scheduler.Reduce:
+		return "mapreduce.reduce.memory.mb"
+	case scheduler.Master:
+		return "the application's MasterMemory"
+	default:
+		return "the container's Memory (--memory of yarn run)"
+	}
 }
 
 // exchange sends a request, and notes the reports that come before the reply. It kills a child that gives none. Blocks.
@@ -59,55 +91,30 @@ func (nm *NodeManager) exchange(c *child, request []byte, status *yarn.Container
 	return nil, errors.New("its process was killed")
 }
 
-// localize fetches an application's resources once, for whichever of its containers comes first. Blocks.
-func (nm *NodeManager) localize(launch *yarn.Launch, a *app, status *yarn.ContainerStatus) error {
-	if err := nm.env.Await(&a.changed, env.Forever, func() bool { return !a.localizing }); err != nil || a.localized || len(launch.Resources) == 0 {
-		return err
-	}
-	a.localizing = true
-	defer func() {
-		a.localizing = false
-		a.changed.Notify()
-	}()
-	request := &yarn.Localize{Resources: launch.Resources, Node: nm.self(), Settings: nm.config.Settings.Changes()}
-	for _, master := range nm.config.Masters.Present() {
-		request.Masters = append(request.Masters, &yarn.Node{Name: master.Name, Address: master.Address})
-	}
-	c, err := nm.start(launch, env.ProcessSpec{Program: localizer.Name})
-	if err != nil {
-		return err
-	}
-	failure, err := nm.exchange(c, rpc.Encode(request), status)
-	if err != nil {
-		return err
-	}
-	_ = nm.kill(c) // it has said all
-	if a.localized = len(failure) == 0; !a.localized {
-		return errors.New(string(failure))
-	}
-	return nil
-}
-
-func (nm *NodeManager) childFor(launch *yarn.Launch) (*child, error) {
-	wanted := launch.Container
-	if c := nm.takeIdle(func(c *child) bool { return c.app == wanted.App && c.memory == wanted.Memory }); c != nil {
+func (nm *NodeManager) childFor(launch *yarn.Launch, gpus []string) (*child, error) {
+	wanted, settings := launch.Container, nm.config.Settings
+	if c := nm.takeIdle(func(c *child) bool { return c.app == wanted.App && c.size == wanted.Resources() }); c != nil {
 		if !nm.env.Probe.Rare(probe.RareFreshProcess) {
 			return c, nil
 		}
 		nm.idle = append(nm.idle, c)
 	}
-	return nm.start(launch, env.ProcessSpec{Program: launch.Program, Executable: launch.Executable, Memory: wanted.Memory})
+	limits := env.Limits{Cores: int(wanted.Cores), Strict: settings.StrictCPU, Cgroups: settings.UseCgroups}
+	if settings.CheckMemory {
+		limits.Memory = max(wanted.Memory, leastMemory)
+	}
+	return nm.start(launch, env.ProcessSpec{
+		Program: launch.Program, Executable: launch.Executable, Memory: wanted.Memory, Limits: limits, Env: []string{"CUDA_VISIBLE_DEVICES=" + strings.Join(gpus, ",")},
+	})
 }
 
 func (nm *NodeManager) start(launch *yarn.Launch, spec env.ProcessSpec) (*child, error) {
 	if nm.children >= nm.config.Settings.NodeCores && len(nm.idle) > 0 {
 		_ = nm.kill(nm.takeIdle(func(*child) bool { return true })) // it had no work, so nobody needs to know how it ended
 	}
-	spec.Dir, spec.Credential = AppsDir+"/"+launch.Container.App, launch.Credential
-	for _, name := range []string{AppsDir, spec.Dir} {
-		if err := nm.env.Disk.Mkdir(name); err != nil && !errors.Is(err, fs.ErrExist) {
-			return nil, err
-		}
+	spec.Dir, spec.Credential = appDir(launch), launch.Credential
+	if err := makeDirs(nm.env.Disk, spec.Dir); err != nil {
+		return nil, err
 	}
 	nm.children++
 	process, err := nm.env.Processes.Start(spec)
@@ -115,7 +122,7 @@ func (nm *NodeManager) start(launch *yarn.Launch, spec env.ProcessSpec) (*child,
 		nm.children--
 		return nil, err
 	}
-	return &child{process, launch.Container.App, spec.Memory}, nil
+	return &child{process, launch.Container.App, launch.Container.Resources()}, nil
 }
 
 // takeIdle returns the oldest idle child that suits, or nil.

@@ -4,6 +4,7 @@ package nodemanager
 
 import (
 	"errors"
+	"io/fs"
 
 	"github.com/howdah/howdah/core/config"
 	"github.com/howdah/howdah/core/consensus"
@@ -14,7 +15,8 @@ import (
 	"github.com/howdah/howdah/core/yarn"
 )
 
-// AppsDir holds a directory for each application. Nothing in it is synced, so it is emptied at start.
+// AppsDir holds a directory for each application. It outlives a restart, so that finished maps need not
+// run again. Nothing in it is synced: readers check what they find.
 const AppsDir = "apps"
 
 // Config configures a NodeManager.
@@ -32,8 +34,13 @@ type NodeManager struct {
 	term       uint64
 	containers map[string]*container
 	apps       map[string]*app
-	idle       []*child // oldest first
-	children   int      // idle or not
+	idle       []*child   // oldest first
+	children   int        // idle or not
+	gpus       []string   // that no container has
+	freed      env.Signal // some of those
+	cache      cache
+	measured   env.Usage
+	measuredAt env.Instant
 
 	urgent bool
 	news   env.Signal
@@ -54,7 +61,8 @@ type app struct {
 
 // New returns a NodeManager that takes its calls through the server.
 func New(e *env.Env, server *rpc.Server, config Config) *NodeManager {
-	nm := &NodeManager{env: e, config: config, containers: map[string]*container{}, apps: map[string]*app{}}
+	nm := &NodeManager{env: e, config: config, containers: map[string]*container{}, apps: map[string]*app{}, gpus: config.Settings.GPUs()}
+	nm.cache = cache{env: e, limit: config.Settings.CacheSize}
 	yarn.Poke.Handle(server, func(env.Principal, *rpc.Empty) (*rpc.Empty, error) {
 		nm.hurry()
 		return &rpc.Empty{}, nil
@@ -74,15 +82,24 @@ func (nm *NodeManager) hurry() {
 // Run reports to the ResourceManager and obeys it, until it is canceled. Blocks.
 func (nm *NodeManager) Run() error {
 	e, settings := nm.env, nm.config.Settings
-	if err := e.Disk.Remove(AppsDir); err != nil {
+	kept, err := e.Disk.List(AppsDir)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	} else if err := e.Disk.Remove(cacheDir); err != nil {
 		return err
 	}
+	for _, id := range kept {
+		nm.apps[id] = &app{}
+	}
+	nm.measured, nm.measuredAt = e.Gauge.Usage(), e.Now()
 	client := consensus.NewClient(e, yarn.JobTracker, nm.config.Masters, settings)
 	beat := &yarn.Heartbeat{
-		Node: nm.self(), Memory: settings.NodeMemory, Cores: int32(settings.NodeCores), Life: e.Rand.Uint64(),
+		Node: nm.self(), Memory: settings.NodeMemory, Cores: int32(settings.NodeCores), Gpus: int32(len(nm.gpus)), Life: e.Rand.Uint64(),
 	}
 	for {
-		beat.Sequence++
+		if beat.Sequence++; e.Since(nm.measuredAt) >= settings.NodeHeartbeat {
+			beat.Usage = nm.measure()
+		}
 		beat.Containers, beat.Apps, nm.urgent = nil, env.SortedKeys(nm.apps), false
 		for _, c := range env.Sorted(nm.containers) {
 			beat.Containers = append(beat.Containers, c.status)
@@ -95,6 +112,15 @@ func (nm *NodeManager) Run() error {
 		if err := e.Await(&nm.news, settings.NodeHeartbeat, func() bool { return nm.urgent }); errors.Is(err, env.ErrCanceled) {
 			return err
 		}
+	}
+}
+
+func (nm *NodeManager) measure() *yarn.Usage {
+	before, seconds, now := nm.measured, nm.env.Since(nm.measuredAt).Seconds(), nm.env.Gauge.Usage()
+	nm.measured, nm.measuredAt = now, nm.env.Now()
+	return &yarn.Usage{
+		CpuPermille: int32(min(1000*max(now.Busy-before.Busy, 0)/max(now.Available-before.Available, 1), 1000)), Memory: now.Memory,
+		DiskBytesPerSecond: int64(float64(now.DiskBytes-before.DiskBytes) / seconds), NetworkBytesPerSecond: int64(float64(now.NetworkBytes-before.NetworkBytes) / seconds),
 	}
 }
 

@@ -5,8 +5,8 @@ package resourcemanager
 
 import (
 	"slices"
-	"time"
 
+	"github.com/howdah/howdah/core/config"
 	"github.com/howdah/howdah/core/env"
 	"github.com/howdah/howdah/core/probe"
 	"github.com/howdah/howdah/core/yarn"
@@ -24,6 +24,8 @@ type Master interface {
 	// Ended reports a container's outcome, which is nil if its node was lost. The node keeps the
 	// outcome, for a later leader, until Release is called.
 	Ended(id string, node *yarn.Node, outcome *yarn.Outcome)
+	// Preempted says that a container has been stopped to make room for another.
+	Preempted(id string)
 	// NodeLost says that a node's files are gone or out of reach.
 	NodeLost(name string)
 }
@@ -31,23 +33,27 @@ type Master interface {
 // ResourceManager is the state for one term. It does no I/O.
 type ResourceManager struct {
 	Options
-	scheduler scheduler.FIFO
+	scheduler *scheduler.Scheduler
 	nodes     map[string]*node
-	masters   map[string]Master
+	apps      map[string]*App
+	granted   map[*scheduler.Container]*container
 }
 
 // Options are what a ResourceManager depends on.
 type Options struct {
-	Term   uint64
-	Expiry time.Duration
-	Clock  env.Clock
-	Probe  env.Probe
+	Term     uint64
+	Settings *config.Settings
+	Policy   scheduler.Policy
+	Clock    env.Clock
+	Probe    env.Probe
 	// Poke must ask a node for a heartbeat, without blocking.
 	Poke func(*yarn.Node)
 }
 
 type node struct {
 	info           *yarn.Node
+	size           scheduler.Resources
+	usage          *yarn.Usage
 	life, sequence uint64
 	heard          env.Instant
 	containers     map[string]*container
@@ -67,50 +73,68 @@ type container struct {
 	launch  *yarn.Launch // nil once the node has listed it
 	state   containerState
 	reports uint64
+	node    *node
+	share   *scheduler.Container // while it runs
 }
 
-func size(c *yarn.Container) scheduler.Resources {
-	return scheduler.Resources{Memory: c.GetMemory(), Cores: int(c.GetCores())}
-}
+type events struct{ env.Probe }
+
+func (e events) Delayed()  { e.Hit(probe.LocalityDelayed) }
+func (e events) Reserved() { e.Hit(probe.NodeReserved) }
 
 // New returns a ResourceManager that knows no nodes.
-func New(options Options) *ResourceManager {
-	return &ResourceManager{Options: options, nodes: map[string]*node{}, masters: map[string]Master{}}
+func New(options Options, layout *scheduler.Layout) *ResourceManager {
+	_, fair := options.Policy.(scheduler.Fair)
+	return &ResourceManager{
+		Options: options, nodes: map[string]*node{}, apps: map[string]*App{}, granted: map[*scheduler.Container]*container{},
+		scheduler: scheduler.New(scheduler.Options{
+			Policy: options.Policy, Now: options.Clock.Now, Events: events{options.Probe}, Preempt: fair && options.Settings.Preempt,
+			NodeDelay: options.Settings.NodeDelay, RackDelay: options.Settings.RackDelay,
+		}, layout),
+	}
 }
+
+// Scheduler is for its queues. Applications and containers go through the ResourceManager.
+func (rm *ResourceManager) Scheduler() *scheduler.Scheduler { return rm.scheduler }
 
 // Nodes returns the names of the live nodes.
 func (rm *ResourceManager) Nodes() []string { return env.SortedKeys(rm.nodes) }
 
-// Register adds an application.
-func (rm *ResourceManager) Register(app string, master Master) {
-	rm.masters[app] = master
-	rm.scheduler.AddApp(app)
+// Live returns how many they are.
+func (rm *ResourceManager) Live() int { return len(rm.nodes) }
+
+// Offer returns a live node and its size, or nil.
+func (rm *ResourceManager) Offer(name string) (*yarn.Node, scheduler.Resources) {
+	if n := rm.nodes[name]; n != nil {
+		return n.info, n.size
+	}
+	return nil, scheduler.Resources{}
 }
 
-// Finish stops an application's containers, and has its files removed from the nodes.
-func (rm *ResourceManager) Finish(app string) {
-	delete(rm.masters, app)
-	rm.scheduler.RemoveApp(app)
-	for _, n := range env.Sorted(rm.nodes) {
-		for _, c := range env.Sorted(n.containers) {
-			if c.App != app {
-				continue
-			}
-			if c.state == running {
-				rm.scheduler.Free(n.info.Name, size(c.Container))
-				rm.poke(n)
-			}
-			c.state = released
+// Report describes a live node.
+func (rm *ResourceManager) Report(name string) *yarn.NodeReport {
+	var used scheduler.Resources
+	n := rm.nodes[name]
+	report := &yarn.NodeReport{Node: n.info, Size: yarn.SizeOf(n.size), Live: true, Usage: n.usage}
+	for _, c := range env.Sorted(n.containers) {
+		if c.state == running {
+			used, report.Containers = used.Plus(c.Resources()), report.Containers+1
 		}
 	}
-	rm.Schedule()
+	report.Used = yarn.SizeOf(used)
+	return report
 }
 
-// Ask requests a container. Call Schedule after a batch of asks.
-func (rm *ResourceManager) Ask(app string, ask scheduler.Ask) { rm.scheduler.Ask(app, ask) }
+func (rm *ResourceManager) hold(c *container, share *scheduler.Container) {
+	c.state, c.share, rm.granted[share], rm.apps[c.App].running[c.Id] = running, share, c, c
+}
 
-// Withdraw takes back an ask that has not been granted.
-func (rm *ResourceManager) Withdraw(app string, task int) { rm.scheduler.Withdraw(app, task) }
+func (rm *ResourceManager) free(c *container, next containerState) {
+	rm.scheduler.Free(c.share)
+	delete(rm.granted, c.share)
+	delete(rm.apps[c.App].running, c.Id)
+	c.state, c.share = next, nil
+}
 
 // Release lets a node forget a container that has ended. One that was given up with its node may
 // be running again by now, adopted, and is left alone.
@@ -120,28 +144,35 @@ func (rm *ResourceManager) Release(name, id string) {
 	}
 }
 
-// Stop has a running container killed, without waiting for its node. Its master is not told.
-func (rm *ResourceManager) Stop(name, id string) {
-	if n := rm.nodes[name]; n != nil && n.containers[id] != nil && n.containers[id].state == running {
-		n.containers[id].state = released
-		rm.scheduler.Free(name, size(n.containers[id].Container))
-		rm.poke(n)
-	}
-}
-
-// Shun keeps an application off a node, as far as the cluster can spare it.
-func (rm *ResourceManager) Shun(app, node string) { rm.scheduler.Shun(app, node) }
-
 // Schedule grants what it can, and calls the nodes that have new work.
 func (rm *ResourceManager) Schedule() {
 	for _, grant := range rm.scheduler.Schedule() {
 		n := rm.nodes[grant.Node]
-		launch := rm.masters[grant.App].Granted(grant.Task, n.info)
-		c := launch.Container
-		c.App, c.Memory, c.Cores = grant.App, grant.Size.Memory, int32(grant.Size.Cores)
-		n.containers[c.Id] = &container{Container: c, launch: launch}
+		launch := rm.apps[grant.App.ID].master.Granted(grant.Task, n.info)
+		c := &container{Container: launch.Container, launch: launch, node: n}
+		c.App, c.Kind, launch.User = grant.App.ID, int32(grant.Kind), grant.App.User
+		c.Memory, c.Cores, c.Gpus = grant.Size.Memory, int32(grant.Size.Cores), int32(grant.Size.GPUs)
+		n.containers[c.Id] = c
+		rm.hold(c, grant)
 		rm.poke(n)
 	}
+}
+
+// Reclaim stops the containers that must make way for others, and schedules.
+func (rm *ResourceManager) Reclaim() {
+	rm.Schedule()
+	var stopped []*container
+	for _, victim := range rm.scheduler.Reclaim() {
+		rm.Probe.Hit(probe.Preempted)
+		c := rm.granted[victim]
+		rm.apps[c.App].Stop(c.Id)
+		stopped = append(stopped, c)
+	}
+	rm.Schedule() // the grants that were made for them are taken before any master can withdraw an ask
+	for _, c := range stopped {
+		rm.apps[c.App].master.Preempted(c.Id)
+	}
+	rm.Schedule()
 }
 
 func (rm *ResourceManager) poke(n *node) {
@@ -158,6 +189,8 @@ func (rm *ResourceManager) Heartbeat(beat *yarn.Heartbeat) *yarn.Orders {
 		return orders
 	}
 	n.sequence, n.heard, n.poked = beat.Sequence, rm.Clock.Now(), true // the reply is as good as a poke
+	n.usage = beat.Usage
+	rm.scheduler.Measure(n.info.Name, float64(beat.Usage.GetCpuPermille()/100)/10)
 	for _, status := range beat.Containers {
 		rm.observe(n, status)
 	}
@@ -165,6 +198,8 @@ func (rm *ResourceManager) Heartbeat(beat *yarn.Heartbeat) *yarn.Orders {
 	for id, c := range env.Sorted(n.containers) {
 		listed := slices.ContainsFunc(beat.Containers, func(s *yarn.ContainerStatus) bool { return s.Container.GetId() == id })
 		switch {
+		case c.state == ended && rm.apps[c.App] == nil:
+			c.state = released
 		case c.state == released && listed:
 			orders.Release = append(orders.Release, id)
 		case c.state == released:
@@ -176,7 +211,7 @@ func (rm *ResourceManager) Heartbeat(beat *yarn.Heartbeat) *yarn.Orders {
 		}
 	}
 	for _, app := range beat.Apps {
-		if rm.masters[app] == nil {
+		if rm.apps[app] == nil {
 			orders.FinishedApps = append(orders.FinishedApps, app)
 		}
 	}
@@ -188,13 +223,14 @@ func (rm *ResourceManager) admit(beat *yarn.Heartbeat) *node {
 	n := rm.nodes[beat.Node.Name]
 	if n != nil && n.life != beat.Life {
 		rm.Probe.Hit(probe.TrackerRestarted)
-		rm.lose(n)
+		rm.lose(n, beat.Apps)
 		n = nil
 	}
 	if n == nil {
 		n = &node{info: beat.Node, life: beat.Life, containers: map[string]*container{}}
 		rm.nodes[beat.Node.Name] = n
-		rm.scheduler.AddNode(beat.Node.Place(), scheduler.Resources{Memory: beat.Memory, Cores: int(beat.Cores)})
+		n.size = scheduler.Resources{Memory: beat.Memory, Cores: int64(beat.Cores), GPUs: int64(beat.Gpus)}
+		rm.scheduler.AddNode(beat.Node.Place(), n.size)
 	}
 	return n
 }
@@ -202,17 +238,16 @@ func (rm *ResourceManager) admit(beat *yarn.Heartbeat) *node {
 func (rm *ResourceManager) observe(n *node, status *yarn.ContainerStatus) {
 	c := n.containers[status.Container.GetId()]
 	if c == nil {
-		c = &container{Container: status.Container, state: released}
-		if master := rm.masters[c.GetApp()]; master != nil && master.Adopt(c.GetId(), n.info) {
+		c = &container{Container: status.Container, state: released, node: n}
+		if app := rm.apps[c.GetApp()]; app != nil && app.master.Adopt(c.GetId(), n.info) {
 			rm.Probe.Hit(probe.ContainerAdopted)
-			c.state = running
-			rm.scheduler.Use(n.info.Name, size(c.Container))
+			rm.hold(c, rm.scheduler.Adopt(app.scheduled, n.info.Name, scheduler.Kind(c.Kind), c.Resources()))
 		}
 		n.containers[c.GetId()] = c
 	}
 	if c.state == running && status.Reports != c.reports {
 		c.reports = status.Reports
-		rm.masters[c.App].Reported(c.Id, status.Report)
+		rm.apps[c.App].master.Reported(c.Id, status.Report)
 	}
 	if c.launch = nil; c.state == running && status.Outcome != nil {
 		rm.end(n, c, status.Outcome)
@@ -220,27 +255,24 @@ func (rm *ResourceManager) observe(n *node, status *yarn.ContainerStatus) {
 }
 
 func (rm *ResourceManager) end(n *node, c *container, outcome *yarn.Outcome) {
-	c.state = ended
-	rm.scheduler.Free(n.info.Name, size(c.Container))
-	rm.masters[c.App].Ended(c.Id, n.info, outcome)
+	rm.free(c, ended)
+	rm.apps[c.App].master.Ended(c.Id, n.info, outcome)
 }
 
-// Expire drops the nodes that have gone silent, and returns their names.
+// Expire drops the nodes that have gone silent, and returns their names. Call Schedule next.
 func (rm *ResourceManager) Expire() (lost []string) {
 	for name, n := range env.Sorted(rm.nodes) {
-		if rm.Clock.Now().Sub(n.heard) >= rm.Expiry {
+		if rm.Clock.Now().Sub(n.heard) >= rm.Settings.NodeExpiry {
 			rm.Probe.Hit(probe.TrackerExpired)
-			rm.lose(n)
+			rm.lose(n, nil)
 			lost = append(lost, name)
 		}
-	}
-	if len(lost) > 0 {
-		rm.Schedule()
 	}
 	return lost
 }
 
-func (rm *ResourceManager) lose(n *node) {
+// lose ends a node's containers. It still has the files of the applications that are kept.
+func (rm *ResourceManager) lose(n *node, kept []string) {
 	delete(rm.nodes, n.info.Name)
 	rm.scheduler.RemoveNode(n.info.Name)
 	for _, c := range env.Sorted(n.containers) {
@@ -248,7 +280,9 @@ func (rm *ResourceManager) lose(n *node) {
 			rm.end(n, c, nil)
 		}
 	}
-	for _, master := range env.Sorted(rm.masters) {
-		master.NodeLost(n.info.Name)
+	for id, app := range env.Sorted(rm.apps) {
+		if !slices.Contains(kept, id) {
+			app.master.NodeLost(n.info.Name)
+		}
 	}
 }
