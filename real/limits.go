@@ -95,8 +95,9 @@ func (w *warden) release() {
 	}
 }
 
-// killDescendants goes on until it finds no new ones, and returns them all.
-func killDescendants(pid int) (killed []int) {
+// killDescendants goes on until it finds no new ones.
+func killDescendants(pid int) {
+	var killed []int
 	for before := -1; before < len(killed); {
 		before = len(killed)
 		for _, other := range descendants(pid) {
@@ -106,7 +107,6 @@ func killDescendants(pid int) (killed []int) {
 			}
 		}
 	}
-	return killed
 }
 
 // gauge implements env.Gauge.

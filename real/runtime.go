@@ -16,8 +16,11 @@ import (
 	"github.com/howdah/howdah/core/env"
 )
 
-// insideWork is the working directory of a command inside an image.
-const insideWork = "/work"
+const (
+	// insideWork is the working directory of a command inside an image.
+	insideWork    = "/work"
+	secondCgroups = "/sys/fs/cgroup/unified"
+)
 
 // inImage makes a bundle for crun. The root is read-only, and the command has no capabilities. It shares the host's network.
 func (c *command) inImage(spec env.CommandSpec, dir string) (program exec.Cmd, err error) {
@@ -73,6 +76,10 @@ func (c *command) inImage(spec env.CommandSpec, dir string) (program exec.Cmd, e
 	}
 	text, failure := json.Marshal(bundle)
 	program = exec.Cmd{Path: crun, Args: []string{"crun", "--root", c.work + "/state", "--cgroup-manager=disabled", "run", "--no-new-keyring", "--bundle", c.work, "howdah"}}
+	// Crun refuses a host that has controllers in both kinds of cgroup, even if it is to make none. So it is shown only one kind.
+	if controllers, _ := os.ReadFile(secondCgroups + "/cgroup.controllers"); len(controllers) > 1 && os.Geteuid() == 0 {
+		program.Path, program.Args = "/bin/sh", append([]string{"sh", "-c", `exec unshare --mount sh -c 'umount "$0" && exec "$@"' "$0" "$@"`, secondCgroups}, program.Args...)
+	}
 	return program, errors.Join(err, failure, os.WriteFile(filepath.Join(c.work, "config.json"), text, 0o600))
 }
 

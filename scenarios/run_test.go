@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -13,6 +14,7 @@ import (
 	"github.com/howdah/howdah/checker"
 	"github.com/howdah/howdah/core/env"
 	"github.com/howdah/howdah/core/fs"
+	"github.com/howdah/howdah/core/probe"
 	"github.com/howdah/howdah/real"
 	"github.com/howdah/howdah/scenarios"
 	"github.com/howdah/howdah/scenarios/fault"
@@ -266,4 +268,35 @@ func TestASyncThatHasLostANodeLeavesItsBlockFullyReplicated(t *testing.T) {
 		return errors.Join(err, write(), w.Close())
 	})
 	simtest.Seeds(t, parse(t, "cluster: {racks: 1, workers-per-rack: 5}\nworkload: tamper\nfaults: [{when: hdfs.packet-received, after: 5s, crash: here}]"), x, 5)
+}
+
+func TestBackupsSpeedUpAJobOnASlowTracker(t *testing.T) {
+	for seed := range uint64(5) {
+		seconds := func(settings ...string) float64 {
+			s := simtest.Load(t, "slow-tracker", none)
+			for pair := range slices.Chunk(settings, 2) {
+				s.Settings[pair[0]] = pair[1]
+			}
+			return run(t, s, scenarios.Options{Seed: seed}).Metrics["longest-job"]
+		}
+		late, classic := seconds(), seconds("mapreduce.job.speculative.rule", "classic")
+		off := seconds("mapreduce.map.speculative", "false", "mapreduce.reduce.speculative", "false")
+		if t.Logf("seed %d: %.1f s by LATE, %.1f s by the classic rule, %.1f s without", seed, late, classic, off); off < 1.4*late || off <= classic {
+			t.Fail()
+		}
+	}
+}
+
+func TestMapsRunAgainIfTheirShuffleCrawls(t *testing.T) {
+	const limping = `
+cluster: {racks: 1, workers-per-rack: 6}
+settings: {dfs.blocksize: 64KiB, sim.task.bytes-per-second: 256KiB, mapreduce.map.speculative: %t}
+workload: [{sort: {size: 3MiB, reducers: 2}}]
+faults: [{when: job.fetching, bandwidth: {node: worker-6, limit: 4KiB}, for: 30m}]
+duration: 10m
+`
+	with, without := run(t, parse(t, fmt.Sprintf(limping, true)), scenarios.Options{}), run(t, parse(t, fmt.Sprintf(limping, false)), scenarios.Options{})
+	if t.Log(with.Metrics, without.Metrics); with.Verdict != scenarios.Pass || with.Probes[probe.ShuffleCrawled] != 1 || 2*with.Metrics["longest-job"] > without.Metrics["longest-job"] {
+		t.Error(report.Story(with))
+	}
 }

@@ -62,7 +62,7 @@ func (s *shell) runContainers(command []string) {
 		if !s.check(err) {
 			return
 		} else if image != s.flags["--image"] {
-			defer os.Remove(image)
+			defer func() { s.check(os.Remove(image)) }()
 		}
 		like.Image, typed = imageName, append(typed, streaming.File{Path: image, Name: imageName, Local: true})
 	}
@@ -91,7 +91,7 @@ func packed(name string) (string, error) {
 func (s *shell) await(request jobclient.Application) {
 	var last mapreduce.Status
 	request.Progress = func(now mapreduce.Status) {
-		if last.ID == "" && !request.Detach {
+		if last.ID == "" {
 			s.warn("Submitted application %s", now.ID)
 		}
 		if now.Waiting != "" && now.Waiting != last.Waiting {
@@ -126,11 +126,11 @@ func (s *shell) printOutput(id string) {
 		superseded[a.Id] = a.Killed
 	}
 	for _, l := range logs {
-		if superseded[l.attempt.String()] {
-			continue
-		} else if l.kind == application.StdoutSuffix {
+		switch {
+		case superseded[l.attempt.String()]:
+		case l.kind == application.StdoutSuffix:
 			s.copyLog(s, l.path)
-		} else if s.check(s.out.Flush()) {
+		case s.check(s.out.Flush()):
 			s.copyLog(s.problems, l.path)
 		}
 	}

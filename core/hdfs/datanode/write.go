@@ -51,6 +51,9 @@ func (d *DataNode) serveWrite(upstream env.Stream, r *hdfs.WriteRequest) error {
 	if r.BlockSize > maxBlockSize || r.Block.GetLength() < 0 || r.Block.GetLength() > r.BlockSize {
 		return status.Invalid.Errorf("cannot write from %d in a block of %d bytes", r.Block.GetLength(), r.BlockSize)
 	}
+	if err := d.checkSound(r); err != nil {
+		return err
+	}
 	if err := d.claimNew(r.Token, r.Block); err != nil {
 		return err
 	}
@@ -85,6 +88,18 @@ func (d *DataNode) serveWrite(upstream env.Stream, r *hdfs.WriteRequest) error {
 		relay.acknowledge(chunks.End(), last)
 	}
 	return relay.wait()
+}
+
+// checkSound reads a finished replica that is to grow while others are left behind. It comes before
+// the claim, under which a damaged replica could not be condemned. Blocks.
+func (d *DataNode) checkSound(r *hdfs.WriteRequest) error {
+	old := d.store.get(r.Block.BlockID())
+	if !r.Verify || r.Block.GetLength() == 0 || old.State != hdfs.ReplicaState_FINAL {
+		return nil
+	} else if err := d.authorize(r.Token, hdfs.Write, r.Block); err != nil {
+		return err
+	}
+	return d.read(old, 0, old.Length, nil)
 }
 
 // writing is a replica and its open file.
@@ -123,11 +138,6 @@ func (d *DataNode) begin(r *hdfs.WriteRequest, state *progress) (w *writing, err
 			d.store.replace(w.stored)
 		}
 		return w, err
-	}
-	if old := d.store.get(replica.ID); r.Verify && old.State == hdfs.ReplicaState_FINAL {
-		if err := d.read(old, 0, old.Length, nil); err != nil {
-			return nil, err
-		}
 	}
 	if w.stored, w.file, err = d.openToGrow(replica.ID, r.BlockSize); err != nil {
 		return nil, err

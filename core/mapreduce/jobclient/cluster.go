@@ -84,13 +84,14 @@ func (c *Cluster) run(prepare func() (*wire.Submission, error), progress func(ma
 			}
 		})
 	}
+	last := Describe(f.Job, e.Since(began))
 	switch job = f.Job; {
 	case err != nil:
-		err = fmt.Errorf("%s %w: %w", job.Id, mapreduce.ErrMayBeRunning, err)
+		err = fmt.Errorf("%s %w: %w", last.ID, mapreduce.ErrMayBeRunning, err)
 	case job.State != wire.State_SUCCEEDED:
-		err = fmt.Errorf("%s %s: %s", job.Id, strings.ToLower(job.State.String()), job.Diagnostic)
+		err = fmt.Errorf("%s %s: %s", last.ID, strings.ToLower(job.State.String()), job.Diagnostic)
 	}
-	return Describe(job, e.Since(began)), err
+	return last, err
 }
 
 // Follower keeps up with a job.

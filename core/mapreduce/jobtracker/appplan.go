@@ -86,11 +86,12 @@ func (p *appPlan) won(a *attempt, result *wire.TaskResult, winner *wire.Winner) 
 
 func (p *appPlan) failed(a *attempt, result *wire.TaskResult, started bool) bool {
 	t := &p.tasks[a.task]
-	if a.task > 0 {
+	switch {
+	case a.task > 0:
 		return started || t.failures >= startTries
-	} else if result.Hopeless {
+	case result.Hopeless:
 		p.failure = result.Failure
-	} else if started && t.failures >= p.settings.MasterAttempts || t.failures >= max(startTries, p.settings.MasterAttempts) {
+	case started && t.failures >= p.settings.MasterAttempts || t.failures >= max(startTries, p.settings.MasterAttempts):
 		p.giveUp(a)
 	}
 	return false

@@ -185,11 +185,11 @@ func (m *master) stopAll(task int, why string) {
 // underWay returns the sum of how far the running maps are, and the running reduces.
 func (m *master) underWay() (maps, reduces int64) {
 	for _, a := range env.Sorted(m.running) {
-		if a != m.tasks[a.task].furthest() {
-			continue
-		} else if a.task < int(m.job.status.Maps) {
+		switch {
+		case a != m.tasks[a.task].furthest():
+		case a.task < int(m.job.status.Maps):
 			maps += int64(a.record.Last.Permille)
-		} else {
+		default:
 			reduces += int64(a.record.Last.Permille)
 		}
 	}

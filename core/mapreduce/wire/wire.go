@@ -41,8 +41,10 @@ const (
 // Limits of an application.
 const (
 	MaxContainers = 100_000
-	// MaxSpecBytes bounds the descriptions of all its containers together, and MaxReplyBytes what each returns.
-	MaxSpecBytes, MaxReplyBytes = 32 << 20, 1 << 10
+	// MaxSpecBytes bounds the descriptions of all its containers together.
+	MaxSpecBytes = 32 << 20
+	// MaxReplyBytes bounds what each returns.
+	MaxReplyBytes = 1 << 10
 )
 
 // Calls to the leading JobTracker.

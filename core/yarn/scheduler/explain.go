@@ -24,10 +24,10 @@ func (s *Scheduler) Why(a *App) string {
 	}
 	for g := a.group; g != nil; g = g.parent {
 		switch {
-		case s.allows(g, c):
+		case s.allows(g, c) && leavesRoom(g, c, foremost(g)):
 		case c.kind == Master && g.Used.Plus(c.room.size).Fits(g.limit):
 			return fmt.Sprintf("the masters of other applications have all of %s that masters may have", g.describe())
-		case g.limit != s.total:
+		default:
 			return fmt.Sprintf("%s is at its limit of %v", g.describe(), g.limit.Min(s.total))
 		}
 	}

@@ -6,6 +6,9 @@ import "math"
 // pool among its applications. A step of priority doubles an application's weight.
 type Fair struct{}
 
+// precision makes shares that differ only by rounding equal.
+const precision = 1e13
+
 // Route implements Policy.
 func (Fair) Route(layout *Layout, user, asked string) (string, error) {
 	return layout.route(user, asked, pathOf)
@@ -34,7 +37,7 @@ func (Fair) Rank(g *Group, kind Kind, first Rank, cluster Resources) Rank {
 	case q.Weight == 0:
 		return Rank{2, usage(g, cluster), 0, float64(g.Served)}
 	}
-	return Rank{1, usage(g, cluster) / q.Weight, 0, float64(g.Served)}
+	return Rank{1, math.Round(usage(g, cluster) / q.Weight * precision), 0, float64(g.Served)}
 }
 
 // shared ranks an application by its queue's order.

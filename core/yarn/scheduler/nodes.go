@@ -15,7 +15,7 @@ type node struct {
 	containers              []*Container // oldest first
 	berths                  []berth
 	reserved                *class
-	waiters                 []*request // whose input is here
+	waiters                 []*demand // some of whose input is here
 	gone                    bool
 }
 

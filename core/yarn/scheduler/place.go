@@ -5,19 +5,22 @@ import (
 	"time"
 
 	"github.com/howdah/howdah/core/env"
-	"github.com/howdah/howdah/core/topology"
 )
 
 const (
 	// wakes bounds the asks that hear when a node with their input has room, and recentNodes how many
 	// such nodes each application looks at itself. Between them they find nearly every local match in constant time.
 	wakes, recentNodes = 8, 4
+	// rackTries bounds the asks for which an application looks for room on their racks.
+	rackTries = 4
 )
 
 // request is an ask in the lists of a demand. Once it is over, it leaves a list when it comes to the front.
 type request struct {
 	Ask
 	demand               *demand
+	homes                []*node  // for each of Near, if it is live
+	few                  [3]*node // room for those
 	over, parked, listed bool
 }
 
@@ -47,7 +50,7 @@ type demand struct {
 	lane *lane
 	// Hopeful holds those that may have room by their input, and homeless those that have no such place.
 	all, urgent, hopeful, homeless line
-	near                           map[topology.Place]*line // under a node's name, or a rack
+	near                           map[*node]line
 	count                          int
 	wanted                         env.Instant // since when it has not been empty
 	// While delayed, it has passed up a node that is far from its input since then.
@@ -67,21 +70,26 @@ func (d *demand) active() bool { return d.count > 0 && d.app.admitted && d.rest.
 
 func (s *Scheduler) enqueue(d *demand, ask Ask) {
 	r := &request{Ask: ask, demand: d}
-	d.app.pending[ask.Task] = r
+	d.app.pending[ask.Task], r.homes = r, r.few[:0]
+	for _, near := range ask.Near {
+		r.homes = append(r.homes, s.nodes[near.Node])
+	}
 	if d.count++; d.count == 1 {
 		d.wanted, d.near, d.hopeful = s.Now(), nil, nil
 	}
 	switch d.all.add(r); {
 	case ask.Urgent:
 		d.urgent.add(r)
-	case slices.ContainsFunc(ask.Near, func(p topology.Place) bool { return s.nodes[p.Node] != nil && !slices.Contains(ask.Avoid, p.Node) }):
+	case slices.ContainsFunc(r.homes, func(n *node) bool {
+		return n != nil && (len(ask.Avoid) == 0 || !slices.Contains(ask.Avoid, n.place.Node))
+	}):
 		d.hopeful.add(r)
 	default:
 		d.homeless.add(r)
 	}
 	if was := d.active() && d.count > 1; !was {
 		s.resting.remove(&d.rest)
-		s.refresh(d.app.group)
+		s.reopen(d)
 	}
 }
 
@@ -89,19 +97,37 @@ func (s *Scheduler) enqueue(d *demand, ask Ask) {
 func (s *Scheduler) list(r *request) {
 	d := r.demand
 	if r.listed = true; d.near == nil {
-		d.near = map[topology.Place]*line{}
+		d.near = map[*node]line{}
 	}
-	for _, near := range r.Near {
-		if n := s.nodes[near.Node]; n != nil {
-			(*line)(&n.waiters).add(r)
+	for _, n := range r.homes {
+		if n == nil {
+			continue
 		}
-		for _, key := range []topology.Place{{Node: near.Node}, {Rack: near.Rack}} {
-			if d.near[key] == nil {
-				d.near[key] = &line{}
+		own, listed := d.near[n]
+		if !listed { // a node needs to know of a demand only once
+			if len(n.waiters) == cap(n.waiters) && len(n.waiters) > 16*wakes {
+				n.waiters = slices.DeleteFunc(n.waiters, func(other *demand) bool { return other.at(n) == nil })
+				n.waiters = slices.Grow(n.waiters, len(n.waiters))
 			}
-			d.near[key].add(r)
+			n.waiters = append(n.waiters, d)
 		}
+		own.add(r)
+		d.near[n] = own
 	}
+}
+
+// at returns a demand's first request whose input is on a node, or nil.
+func (d *demand) at(n *node) *request {
+	own, listed := d.near[n]
+	if before := len(own); own.first() != nil {
+		if len(own) < before {
+			d.near[n] = own
+		}
+		return own[0]
+	} else if listed {
+		delete(d.near, n)
+	}
+	return nil
 }
 
 func (r *request) end() {
@@ -122,20 +148,26 @@ func (s *Scheduler) opened(n *node) {
 	s.waking = append(s.waking, n)
 }
 
+// wake goes round a node's waiters. Those that are not at rest will look at a recent node themselves.
 func (s *Scheduler) wake(n *node) {
-	waiters := (*line)(&n.waiters)
-	for left := min(len(*waiters), wakes); left > 0 && !n.gone && waiters.first() != nil; left-- {
-		r, d := waiters.first(), waiters.first().demand
-		*waiters = (*waiters)[1:]
-		if waiters.add(r); !d.lane.class.room.takes(n) {
+	recent := slices.Contains(s.recent[:], n)
+	for left := min(len(n.waiters), wakes); left > 0 && !n.gone; left-- {
+		d := n.waiters[0]
+		n.waiters = n.waiters[1:]
+		if d.count > 0 && (recent && d.rest.at == 0 || !d.lane.class.room.takes(n)) {
+			n.waiters = append(n.waiters, d)
 			continue
 		}
-		if len(d.hopeful) < 2*d.count+wakes {
+		r := d.at(n)
+		if r == nil {
+			continue
+		}
+		if n.waiters = append(n.waiters, d); len(d.hopeful) < 2*d.count+wakes {
 			d.hopeful.add(r)
 		}
 		if d.rest.at != 0 {
 			s.resting.remove(&d.rest)
-			s.refresh(d.app.group)
+			s.reopen(d)
 		}
 	}
 }
@@ -150,7 +182,7 @@ func (s *Scheduler) resume() {
 	for len(s.resting) > 0 && s.resting[0].rank[0] <= float64(s.Now()) {
 		d := s.resting[0].value
 		s.resting.remove(&d.rest)
-		s.refresh(d.app.group)
+		s.reopen(d)
 	}
 	if !s.retry {
 		return
@@ -164,7 +196,7 @@ func (s *Scheduler) resume() {
 	}
 	for _, d := range blocked {
 		if d.blocked = false; d.count > 0 {
-			s.refresh(d.app.group)
+			s.reopen(d)
 		}
 	}
 }
@@ -191,8 +223,11 @@ func (s *Scheduler) suits(r *request, n *node) bool {
 
 // local returns the least loaded node that has a request's input and room for it, or nil.
 func (s *Scheduler) local(r *request) (best *node) {
-	for _, near := range r.Near {
-		if n := s.nodes[near.Node]; s.suits(r, n) && (best == nil || n.load() < best.load()) {
+	for i, n := range r.homes {
+		if n == nil || n.gone {
+			n = s.nodes[r.Near[i].Node] // it may be back
+		}
+		if s.suits(r, n) && (best == nil || n.load() < best.load()) {
 			best = n
 		}
 	}
@@ -231,14 +266,13 @@ func (s *Scheduler) nearest(r *request) *node {
 	return s.among(r, r.demand.lane.class.room.nodes)
 }
 
-// waiting returns a request that is listed under a recent node's name, or its rack, and that node.
-func (s *Scheduler) waiting(d *demand, key func(topology.Place) topology.Place) (*request, *node) {
-	for _, n := range append(s.recent[:], d.lane.class.room.nodes[0].value) {
+// waiting returns a request whose input is on a node that has lately had room made, and that node.
+func (s *Scheduler) waiting(d *demand) (*request, *node) {
+	for _, n := range s.recent {
 		if n == nil || !d.lane.class.room.takes(n) {
 			continue
-		}
-		if l := d.near[key(n.place)]; l != nil && l.first() != nil && !s.avoids(l.first(), n) {
-			return l.first(), n
+		} else if r := d.at(n); r != nil && !s.avoids(r, n) {
+			return r, n
 		}
 	}
 	return nil, nil
@@ -258,7 +292,7 @@ func (s *Scheduler) choose(d *demand) (*request, *node, time.Duration) {
 			s.list(r)
 		}
 	}
-	if r, n := s.waiting(d, func(p topology.Place) topology.Place { return topology.Place{Node: p.Node} }); r != nil {
+	if r, n := s.waiting(d); r != nil {
 		return r, n, 0
 	} else if r := d.homeless.first(); r != nil {
 		return r, s.nearest(r), 0
@@ -271,11 +305,15 @@ func (s *Scheduler) choose(d *demand) (*request, *node, time.Duration) {
 		return r, n, 0
 	} else if waited < s.NodeDelay {
 		return nil, nil, s.NodeDelay - waited
-	} else if n := s.onRack(r); n != nil {
-		return r, n, 0
-	} else if r, n := s.waiting(d, func(p topology.Place) topology.Place { return topology.Place{Rack: p.Rack} }); r != nil {
-		return r, n, 0
-	} else if waited < s.NodeDelay+s.RackDelay {
+	}
+	for _, r := range d.all[:min(len(d.all), rackTries)] {
+		if r.over {
+			continue
+		} else if n := s.onRack(r); n != nil {
+			return r, n, 0
+		}
+	}
+	if waited < s.NodeDelay+s.RackDelay {
 		return nil, nil, s.NodeDelay + s.RackDelay - waited
 	}
 	return r, s.nearest(r), 0
@@ -300,10 +338,10 @@ func (s *Scheduler) serve(d *demand, starved *class) {
 	default:
 		s.grant(r, n)
 		// The wait starts afresh after a local grant, unless waiting is what keeps other nodes idle.
-		if d.delayed && len(d.lane.class.room.nodes) == 0 && slices.ContainsFunc(r.Near, func(p topology.Place) bool { return p.Node == n.place.Node }) {
+		if d.delayed && len(d.lane.class.room.nodes) == 0 && slices.Contains(r.homes, n) {
 			d.delayed = false
 		}
 		return
 	}
-	s.refresh(d.app.group)
+	s.reopen(d)
 }

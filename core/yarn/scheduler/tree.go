@@ -95,7 +95,9 @@ func (s *Scheduler) bind(g *Group) {
 	} else {
 		g.Queue, g.Least = g.parent.Queue, g.parent.Least
 	}
-	g.limit = s.Policy.Limit(g, s.total)
+	if g.limit = s.Policy.Limit(g, s.total); s.total.Fits(g.limit) {
+		g.limit = Unbounded()
+	}
 }
 
 // rebind brings the whole tree up to date, if the layout or the cluster has changed.
@@ -183,15 +185,46 @@ func (s *Scheduler) mastersFit(g *Group, size Resources) bool {
 	return g.Level != QueueLevel || g.Queue.Parent && g != s.root || g.masters.Plus(size).Share(g.limit.Min(s.total)) <= share
 }
 
+// foremost returns the lane with the best claim to what a group's limit leaves, or nil.
+func foremost(g *Group) (best *lane) {
+	if len(g.lanes) < 2 || g.limit == Unbounded() {
+		return nil
+	}
+	for _, l := range g.lanes {
+		if len(l.children) > 0 && l.class.kind != Master && l.class.room.capable > 0 && (best == nil || l.before(best)) {
+			best = l
+		}
+	}
+	return best
+}
+
+// leavesRoom reports whether one more of a class would leave room under the limit for the foremost.
+// Otherwise small containers could keep a group at its limit for ever.
+func leavesRoom(g *Group, c *class, best *lane) bool {
+	return best == nil || best.class == c || c.kind == Master || g.Used.Plus(c.room.size).Plus(best.class.room.size).Fits(g.limit)
+}
+
 // refresh puts a group that has changed, and those above it, in their places.
-func (s *Scheduler) refresh(g *Group) {
+func (s *Scheduler) refresh(g *Group) { s.reorder(g, nil) }
+
+// reopen is refresh for when all that has changed is whether a demand is active.
+func (s *Scheduler) reopen(d *demand) { s.reorder(d.app.group, d.lane.class) }
+
+func (s *Scheduler) reorder(g *Group, only *class) {
 	for ; g != nil; g = g.parent {
+		if g.limit != Unbounded() {
+			only = nil // under a limit, the classes depend on one another
+		}
+		best := foremost(g)
 		for _, l := range g.lanes {
+			if only != nil && l.class != only {
+				continue
+			}
 			var first Rank
 			if l.open = l.demand != nil && l.demand.active(); len(l.children) > 0 {
 				l.open, first = true, l.children[0].rank
 			}
-			switch l.open = l.open && s.allows(g, l.class); {
+			switch l.open = l.open && s.allows(g, l.class) && leavesRoom(g, l.class, best); {
 			case l.parent == nil:
 				if !l.open {
 					s.unreserve(l.class)
@@ -214,14 +247,16 @@ func (c *class) first() *demand {
 	return l.demand
 }
 
-// before reports whether one open class has a better claim than another: where their ways down part, it ranks lower.
-func (c *class) before(other *class) bool {
-	for a, b := c.top, other.top; a.demand == nil; {
+func (c *class) before(other *class) bool { return c.top.before(other.top) }
+
+// before reports whether a lane has a better claim than another of its group: where their ways down part, it ranks lower.
+func (l *lane) before(other *lane) bool {
+	for a, b := l, other; a.demand == nil; {
 		if a, b = a.children[0].value, b.children[0].value; a.group != b.group {
 			return a.rank.before(&b.rank)
 		}
 	}
-	return c.kind > other.kind // of one application
+	return l.class.kind > other.class.kind // of one application
 }
 
 // count adds a container to its groups' use, or takes it away.
