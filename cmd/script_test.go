@@ -24,7 +24,7 @@ func TestMain(m *testing.M) {
 		panic(err)
 	}
 	if filepath.Base(os.Args[0]) == "resource" { // the copy of warmest that a job has shipped
-		connect.Main(warmest)
+		connect.ServeTasks(warmest.Jobs, squares)
 	}
 	testscript.Main(m, map[string]func(){"howdah": func() { Main(Options{}) }, "warmest": func() { connect.Main(warmest) }})
 }

@@ -11,14 +11,18 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
 	"github.com/howdah/howdah/core/fs"
 	"github.com/howdah/howdah/core/mapreduce"
+	"github.com/howdah/howdah/core/mapreduce/jobclient"
 	"github.com/howdah/howdah/core/mapreduce/wire"
 	"github.com/howdah/howdah/core/node"
+	"github.com/howdah/howdah/core/yarn/application"
 	"github.com/howdah/howdah/real/cluster"
 	"github.com/howdah/howdah/real/connect"
 	"github.com/howdah/howdah/scenarios/workload"
@@ -29,6 +33,49 @@ func (c *testCluster) howdah(args ...string) (string, error) {
 	command.Env = append(os.Environ(), "HOWDAH_CLUSTER="+c.dir)
 	output, err := command.CombinedOutput()
 	return string(output), err
+}
+
+// squares is an application of a user's. Its master kills its own process the first time, once it has seen a result.
+var squares = application.Catalog{"squares": {
+	Master: func(m *application.Master) error {
+		var all []application.Container
+		for n := range 4 {
+			all = append(all, application.Container{Name: fmt.Sprint(n), Args: []string{fmt.Sprint(n)}})
+		}
+		sum, err := 0, m.Start(all...)
+		for err == nil {
+			var r application.Result
+			if r, err = m.Next(); err == nil {
+				square, _ := strconv.Atoi(string(r.Reply))
+				if sum += square; m.HDFS.Mkdir("/crashed") == nil {
+					err = syscall.Kill(os.Getpid(), syscall.SIGKILL)
+				}
+			}
+		}
+		if !errors.Is(err, application.ErrNoMore) {
+			return err
+		}
+		return fs.WriteFile(m.HDFS, m.Args[0], fmt.Append(nil, sum), fs.CreateOptions{})
+	},
+	Worker: func(c *application.Context) ([]byte, error) {
+		n, err := strconv.Atoi(c.Args[0])
+		return fmt.Append(nil, n*n), errors.Join(err, c.HDFS.Mkdir("/ran-"+c.Args[0])) // which fails if it runs twice
+	},
+}}
+
+func TestClusterReplacesTheMasterOfAnApplicationThatBringsItsBinary(t *testing.T) {
+	t.Parallel()
+	c := newCluster(t, "--masters", "1", "--workers", "2")
+	connect.ServeTasks(nil, squares)
+	if err := connect.Run(t.Context(), connect.Options{Cluster: c.dir, Applications: squares}, func(client *connect.Client) error {
+		ran, err := client.Cluster.RunApplication(jobclient.Application{App: "squares", Args: []string{"/sum"}})
+		if sum, _ := fs.ReadFile(client.HDFS, "/sum"); string(sum) != "14" || ran.Counters.FailedAttempts != 1 {
+			t.Errorf("it wrote %q: %+v", sum, ran)
+		}
+		return err
+	}); err != nil {
+		t.Error(err)
+	}
 }
 
 func TestClusterRedoesNoTaskWhenTheJobTrackerIsKilled(t *testing.T) {

@@ -1,5 +1,6 @@
 description: A reduce dies once it has written its part.
 cluster: {racks: 1, workers-per-rack: 4}
+settings: {mapreduce.reduce.speculative: false}
 workload:
   - wordcount: {size: 8KiB, reducers: 2}
 faults:

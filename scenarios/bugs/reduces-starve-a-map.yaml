@@ -4,5 +4,5 @@ settings: {dfs.blocksize: 4KiB, sim.task.bytes-per-second: 4KiB, yarn.nodemanage
 workload:
   - wordcount: {size: 12KiB, reducers: 9}
 faults:
-  - {when: job.fetching, crash: worker-1, for: 1s}
+  - {when: job.fetching, wipe: worker-1, for: 1s}
 expect: {jobs-failed: 0, maps-rerun: ">= 1", longest-job: 1m}
