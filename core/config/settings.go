@@ -144,7 +144,7 @@ func (s *Settings) Keys() []Key {
 
 		{"mapreduce.cluster.trusted-users", "", verbatim{&s.TrustedUsers}, "Who besides the superuser may run their own programs as tasks, separated by commas; * is everyone"},
 		{"mapreduce.job.queuename", "default", fileName{&s.Queue}, "The queue or pool of a job or an application"},
-		{"mapreduce.job.priority", "normal", choice{&s.Priority, []string{"very_low", "low", "normal", "default", "high", "very_high"}}, "Its priority, from very_low to very_high"},
+		{"mapreduce.job.priority", "normal", word{&s.Priority}, "Its priority: very_low, low, normal, high or very_high, or 1 to 5"},
 		{"mapreduce.map.speculative", "true", boolean{&s.BackUpMaps}, "Whether a slow map gets a second attempt beside it"},
 		{"mapreduce.reduce.speculative", "true", boolean{&s.BackUpReduces}, "Likewise for a reduce"},
 		{"mapreduce.job.speculative.rule", "late", choice{&s.BackupRule, []string{"late", "classic"}}, "Which attempts count as slow: by late, or by Hadoop's classic rule"},

@@ -21,6 +21,8 @@ const (
 	// CheckApplication names the violation of a master that is told something untrue of its containers.
 	CheckApplication = "application-results"
 	relayName        = "relay"
+	// relayRetries is how many failed containers a master starts again before it gives up, as a job does.
+	relayRetries = 3
 	// wrong begins the error of a master that has seen that.
 	wrong = "wrong result: "
 )
@@ -50,7 +52,7 @@ func relay(m *application.Master) error {
 		workers = append(workers, application.Container{Name: fmt.Sprint("w", i), Memory: memory, Args: []string{fmt.Sprint("w", i), m.Args[2]}, Near: []string{m.Node}[:i%2]})
 	}
 	err := start(workers...)
-	for ended := 0; err == nil && len(open) > 0; ended++ {
+	for ended, failures := 0, 0; err == nil && len(open) > 0; ended++ {
 		var r application.Result
 		if r, err = m.Next(); err != nil {
 			break
@@ -59,10 +61,10 @@ func relay(m *application.Master) error {
 		switch delete(open, r.Name); {
 		case !known || r.Failure == "" && len(c.Args) > 0 && string(r.Reply) != c.Args[0]:
 			return fmt.Errorf(wrong+"%+v", r)
-		case r.Failure != "" && len(c.Name) > 20:
+		case r.Failure != "" && failures == relayRetries:
 			return errors.New(r.Failure)
 		case r.Failure != "":
-			c.Name += "+"
+			c.Name, failures = c.Name+"+", failures+1
 			err = start(c)
 		}
 		if ended == 0 && err == nil {

@@ -8,6 +8,7 @@ import (
 	"github.com/howdah/howdah/core/probe"
 	"github.com/howdah/howdah/core/rpc"
 	"github.com/howdah/howdah/core/status"
+	"github.com/howdah/howdah/core/yarn/scheduler"
 )
 
 const (
@@ -21,6 +22,7 @@ type application struct {
 	containers []*wire.ContainerSpec // by task, from 1
 	named      map[string]int
 	specBytes  int
+	sizes      []scheduler.Resources   // each once
 	results    []*wire.ContainerResult // in order
 	// fence is the least try that a master must have to be heard.
 	fence uint64
@@ -30,8 +32,16 @@ func (a *application) addContainer(spec *wire.ContainerSpec) {
 	if a.named == nil {
 		a.named = map[string]int{}
 	}
-	a.containers = append(a.containers, spec)
+	a.containers, a.sizes = append(a.containers, spec), withSize(a.sizes, spec)
 	a.named[spec.Name], a.specBytes = len(a.containers), a.specBytes+spec.SizeVT()
+}
+
+// withSize stops just past the limit.
+func withSize(sizes []scheduler.Resources, spec *wire.ContainerSpec) []scheduler.Resources {
+	if size := spec.Size.Resources(); len(sizes) <= wire.MaxSizes && !slices.Contains(sizes, size) {
+		return append(slices.Clip(sizes), size)
+	}
+	return sizes
 }
 
 // masterOf returns the application whose present master an attempt is.
@@ -50,14 +60,14 @@ func (s *jobs) direct(d *wire.Direction) (*job, error) {
 	if err != nil {
 		return nil, err
 	}
-	fresh, size := 0, j.specBytes
+	fresh, size, sizes := 0, j.specBytes, j.sizes
 	for _, spec := range d.Start {
 		if j.named[spec.Name] == 0 {
-			fresh, size = fresh+1, size+spec.SizeVT()
+			fresh, size, sizes = fresh+1, size+spec.SizeVT(), withSize(sizes, spec)
 		}
 	}
-	if len(j.containers)+fresh > wire.MaxContainers || size > wire.MaxSpecBytes {
-		return nil, status.TooLarge.Errorf("an application has at most %d containers, described in %d MiB", wire.MaxContainers, wire.MaxSpecBytes>>20)
+	if len(j.containers)+fresh > wire.MaxContainers || size > wire.MaxSpecBytes || len(sizes) > wire.MaxSizes {
+		return nil, status.TooLarge.Errorf("an application has at most %d containers, of %d sizes, described in %d MiB", wire.MaxContainers, wire.MaxSizes, wire.MaxSpecBytes>>20)
 	} else if i := slices.IndexFunc(d.Stop, func(name string) bool { return j.named[name] == 0 }); i >= 0 {
 		return nil, status.NotFound.Errorf("no container is named %q", d.Stop[i])
 	}

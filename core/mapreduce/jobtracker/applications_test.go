@@ -32,3 +32,15 @@ func TestAReplacedMasterIsFencedAlsoAfterASnapshot(t *testing.T) {
 		t.Errorf("it has %v and %v", j.containers, j.results)
 	}
 }
+
+func TestTooManySizesAreRefusedWhole(t *testing.T) {
+	state := newJobs()
+	j := state.submit(consensus.Context{}, &wire.Submission{Spec: &wire.JobSpec{Master: &yarn.Size{Memory: 1}}})
+	d := &wire.Direction{Attempt: wire.Attempt{Job: j.status.Id, Container: true}.String()}
+	for i := range int64(wire.MaxSizes + 1) {
+		d.Start = append(d.Start, &wire.ContainerSpec{Name: string(rune('a' + i)), Size: &yarn.Size{Memory: i + 1}})
+	}
+	if _, err := state.direct(d); !errors.Is(err, status.TooLarge) || len(j.containers) > 0 {
+		t.Errorf("it has %d containers: %v", len(j.containers), err)
+	}
+}

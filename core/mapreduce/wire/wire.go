@@ -41,6 +41,8 @@ const (
 // Limits of an application.
 const (
 	MaxContainers = 100_000
+	// MaxSizes bounds their different sizes, each of which makes every allocation dearer.
+	MaxSizes = 64
 	// MaxSpecBytes bounds the descriptions of all its containers together.
 	MaxSpecBytes = 32 << 20
 	// MaxReplyBytes bounds what each returns.

@@ -1,6 +1,7 @@
 package scheduler
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -42,8 +43,11 @@ type Priority int32
 
 func priorities() []string { return []string{"VERY_LOW", "LOW", "NORMAL", "HIGH", "VERY_HIGH"} }
 
-// ParsePriority takes one of the five names, in any letter case.
+// ParsePriority takes one of the five names, in any letter case, or a number from 1 for the lowest. 0 is NORMAL, and any above 5 is VERY_HIGH.
 func ParsePriority(name string) (Priority, error) {
+	if n, err := parseCount(name); err == nil {
+		return Priority(min(cmp.Or(n, 3), 5) - 3), nil
+	}
 	i := slices.Index(priorities(), strings.Replace(strings.ToUpper(name), "DEFAULT", "NORMAL", 1))
 	if i < 0 {
 		return 0, status.Invalid.Errorf("%q is not a priority; they are %s", name, strings.Join(priorities(), ", "))
