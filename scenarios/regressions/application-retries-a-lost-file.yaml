@@ -11,4 +11,6 @@ settings: {dfs.replication: 1, dfs.namenode.lease-hard-limit-sec: 1m, mapreduce.
 workload:
   - apps: {containers: 12, master-memory: 2GiB, memory: 2GiB}
 faults:
-  - {when: job.master-attached, bit-rot: {node: workers, files: 5}}
+  - {when: job.master-attached, wipe: worker-2, for: 1s}
+  - {when: job.master-attached, wipe: worker-3, for: 1s}
+  - {when: job.master-attached, wipe: worker-4, for: 1s}
