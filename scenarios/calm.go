@@ -14,6 +14,8 @@ import (
 	"github.com/howdah/howdah/core/node"
 	"github.com/howdah/howdah/core/yarn"
 	"github.com/howdah/howdah/core/yarn/nodemanager"
+	"github.com/howdah/howdah/scenarios/param"
+	"github.com/howdah/howdah/scenarios/workload"
 )
 
 // longestScan is the longest scan period for which a run waits until the scanner has found all rot.
@@ -104,6 +106,11 @@ func (r *run) convergenceLimit() time.Duration {
 	limit := 10*time.Minute + 2*s.LeaseLimit + 2*s.DeadAfter
 	if slices.ContainsFunc(r.plan.Faults, func(f Fault) bool { return f.Kind == "hang" }) {
 		limit += time.Duration(s.NodeCores+1) * s.TaskTimeout // each process that hangs may be given an attempt
+	}
+	for _, w := range r.plan.Workloads {
+		if params, _ := param.Resolve(workload.AppsParams(), w.Params); w.Kind == "apps" { // a queue may let it run only one container at a time
+			limit += time.Duration(params.Int("count")*params.Int("containers")) * params.Duration("lasts")
+		}
 	}
 	if s.ScanPeriod <= longestScan {
 		limit += 3 * s.ScanPeriod

@@ -98,17 +98,22 @@ func stopOne(m *application.Master, memory int64) error {
 	return nil
 }
 
+// AppsParams returns those of the workload apps.
+func AppsParams() []param.Param {
+	return slices.Concat(queueParams(), []param.Param{
+		{Name: "count", Default: "1", Check: param.Int("", 1, 1000), Help: "how many are submitted at once"},
+		{Name: "containers", Default: "3", Check: param.Int("", 1, 10_000), Help: "the workers of each"},
+		{Name: "lasts", Default: "5s", Check: param.Checks(param.ParseDuration), Help: "how long each worker runs"},
+		{Name: "memory", Default: "1GiB", Check: param.Sizes(1, 1<<40), Help: "of each container"},
+		{Name: "master-memory", Default: "256MiB", Check: param.Sizes(1, 1<<40), Help: "of each master"},
+		{Name: "start", Default: "0s", Check: param.Checks(param.ParseDuration), Help: "when they are submitted"},
+	})
+}
+
 func appsKind() Kind {
 	return Kind{
 		Name: "apps", Help: "Applications whose masters start workers and a command, and check that each has one result",
-		Params: slices.Concat(queueParams(), []param.Param{
-			{Name: "count", Default: "1", Check: param.Int("", 1, 1000), Help: "how many are submitted at once"},
-			{Name: "containers", Default: "3", Check: param.Int("", 1, 10_000), Help: "the workers of each"},
-			{Name: "lasts", Default: "5s", Check: param.Checks(param.ParseDuration), Help: "how long each worker runs"},
-			{Name: "memory", Default: "1GiB", Check: param.Sizes(1, 1<<40), Help: "of each container"},
-			{Name: "master-memory", Default: "256MiB", Check: param.Sizes(1, 1<<40), Help: "of each master"},
-			{Name: "start", Default: "0s", Check: param.Checks(param.ParseDuration), Help: "when they are submitted"},
-		}),
+		Params: AppsParams(),
 		New: func(spec Spec) (Workload, error) {
 			return Workload{
 				Setup: func(c *Client) error {
