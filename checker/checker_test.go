@@ -247,3 +247,14 @@ func TestGroup(t *testing.T) {
 	want(t, "two leaders", g.Leads("a", 3), CheckOneLeader)
 	want(t, "a fork", g.Applied("a", 10, 3), CheckMembersAgree)
 }
+
+func TestRotInARewrittenReplicaIsNotMadeGoodByTheFileThatItReplaces(t *testing.T) {
+	sound := Replica{Node: "a", Stamp: 1, Length: 512, State: hdfs.ReplicaState_FINAL}
+	rotted, elsewhere := sound, sound
+	rotted.Rotted, elsewhere.Node = true, "b"
+	ledger := Ledger{}
+	ledger.Record(Disks{1: {sound, sound}, 2: {sound, sound, elsewhere}}, Disks{1: {sound, rotted}, 2: {sound, rotted, elsewhere}})
+	if !ledger.Excuses(1) || ledger.Excuses(2) {
+		t.Errorf("it excuses %v", ledger)
+	}
+}

@@ -42,12 +42,18 @@ type Ledger map[hdfs.BlockID]bool
 // Excuses reports whether a block may be lost.
 func (l Ledger) Excuses(id hdfs.BlockID) bool { return l[id] }
 
-// Record compares the disks just before a destructive fault and just after it.
+// Record compares the disks just before a destructive fault and just after it. A node that has
+// just rewritten a replica has two files of it, and is removing the old one; so rot in one destroys the node's copy.
 func (l Ledger) Record(before, after Disks) {
 	for id, replicas := range before {
+		kept := slices.DeleteFunc(slices.Clone(after[id]), func(left Replica) bool {
+			return slices.ContainsFunc(after[id], func(twin Replica) bool {
+				return twin.Rotted && twin.Node == left.Node && twin.Stamp == left.Stamp && !slices.Contains(replicas, twin)
+			})
+		})
 		for _, r := range replicas {
-			if !r.Rotted && !slices.ContainsFunc(after[id], func(left Replica) bool { return left.Node == r.Node && left.replaces(r) }) {
-				l[id] = l[id] || !slices.ContainsFunc(after[id], func(left Replica) bool { return left.replaces(r) })
+			if !r.Rotted && !slices.ContainsFunc(kept, func(left Replica) bool { return left.Node == r.Node && left.replaces(r) }) {
+				l[id] = l[id] || !slices.ContainsFunc(kept, func(left Replica) bool { return left.replaces(r) })
 			}
 		}
 	}
