@@ -2,6 +2,7 @@ package checker
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/howdah/howdah/core/status"
@@ -10,7 +11,7 @@ import (
 // Verb is a kind of call to the NameNode.
 type Verb string
 
-// The verbs. Those that end in -f overwrite a file.
+// The verbs. Those that end in -f overwrite.
 const (
 	Mkdir     Verb = "mkdir"
 	MkdirAll  Verb = "mkdir-p"
@@ -36,10 +37,30 @@ const (
 	Stat      Verb = "stat"
 	List      Verb = "list"
 	Count     Verb = "count"
+
+	CreateAll Verb = "create-p" // with the directories above
+	Move      Verb = "move"     // into the second path, if that is a directory
+
+	// The second path of these is one entry of an ACL, or the name of an attribute.
+	Grant     Verb = "grant"
+	Revoke    Verb = "revoke"
+	Strip     Verb = "strip" // the whole ACL
+	GetACL    Verb = "getfacl"
+	Label     Verb = "label" // the attribute's value becomes the call's tag
+	Unlabel   Verb = "unlabel"
+	GetLabels Verb = "getfattr"
+
+	// Of these it is a snapshot's name.
+	Allow      Verb = "allow"
+	Disallow   Verb = "disallow"
+	Snapshot   Verb = "snapshot"
+	Unsnapshot Verb = "unsnapshot"
 )
 
 // Changes reports whether a call of this verb can change the namespace.
-func (v Verb) Changes() bool { return v != Stat && v != List && v != Count }
+func (v Verb) Changes() bool {
+	return !slices.Contains([]Verb{Stat, List, Count, GetACL, GetLabels}, v)
+}
 
 // Caller is who makes a call.
 type Caller struct {
@@ -103,6 +124,8 @@ type Answer struct {
 	// More says that List stopped before the end.
 	More   bool
 	Totals Totals
+	// Text is an ACL or the attributes, as NAME=VALUE in order with a space between. An entry's name is as in user:ann.
+	Text string
 	// Unknown says that the call may have taken effect or not.
 	Unknown bool
 }
@@ -113,6 +136,8 @@ func (a Answer) String() string {
 		return "unknown"
 	case a.Totals != Totals{}:
 		return fmt.Sprintf("%+v", a.Totals)
+	case a.Text != "":
+		return a.Text
 	case len(a.Entries) > 0:
 		return describe(a.Entries)
 	}

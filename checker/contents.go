@@ -114,6 +114,13 @@ func (c *Contents) Known() (env.Payload, bool) {
 	return c.versions[0].data, true
 }
 
+// Frozen returns what the path may hold in a snapshot that is taken now, which has only what was closed for certain.
+func (c *Contents) Frozen() Contents {
+	frozen := Contents{c.present, slices.Clone(c.versions)}
+	frozen.Weaken(Closed)
+	return frozen
+}
+
 // Deleted records a delete that was acknowledged.
 func (c *Contents) Deleted() { *c = Contents{} }
 

@@ -37,7 +37,7 @@ func (t tree) step(c Call, got Answer) (tree, bool) {
 	if got.More && len(got.Entries) > 0 && len(got.Entries) < len(want.Entries) {
 		want.Entries, want.More = want.Entries[:len(got.Entries)], true
 	}
-	return o.after, allowed && got.More == want.More && got.Totals == want.Totals && slices.Equal(got.Entries, want.Entries)
+	return o.after, allowed && got.More == want.More && got.Totals == want.Totals && got.Text == want.Text && slices.Equal(got.Entries, want.Entries)
 }
 
 func (t tree) close(c Call, got Answer) (tree, bool) {
@@ -79,7 +79,7 @@ func (o *outcome) vacancy(name string, overwrite bool) (old node, replaced bool)
 	switch old, code := o.before.look(o.Caller, name); code {
 	case status.OK:
 		o.refuse(status.Exists, !overwrite)
-		o.refuse(status.IsDirectory, overwrite && old.directory())
+
 		o.refuse(status.Denied, !o.before.mayUnlink(o.Caller, old))
 		return old, true
 	case status.NotFound:
@@ -92,20 +92,22 @@ func (o *outcome) vacancy(name string, overwrite bool) (old node, replaced bool)
 }
 
 func (o *outcome) apply() {
+	if o.Verb.Changes() && frozen(o.Path) {
+		o.refuse(status.ReadOnly, true)
+		return
+	}
 	switch o.Verb {
 	case Mkdir, Create, Replace:
 		old, replaced := o.vacancy(o.Path, o.Verb == Replace)
 		o.refuse(status.Denied, replaced && !o.may(old, mayWrite))
-		made := newNode(Entry{Name: o.Path, Tag: o.Tag, Owner: o.User, Group: o.before.parent(o.Path).Group, Mode: o.Number})
-		if !made.directory() {
-			made.Replication, made.writer = NewReplication, o.Client
-		}
-		o.after = o.before.with(made)
+		o.refuse(status.IsDirectory, replaced && old.directory())
+		o.make(o.Path, o.Tag, o.Number)
 	case Put:
-		o.vacancy(o.Path, true)
+		old, replaced := o.vacancy(o.Path, true)
+		o.refuse(status.IsDirectory, replaced && old.directory())
 		o.after = o.before.with(newNode(Entry{o.Path, o.Tag, o.User, "supergroup", PutMode, 0, NewReplication, o.Number}))
-	case MkdirAll:
-		o.mkdirAll()
+	case MkdirAll, CreateAll:
+		o.makeAll()
 	default:
 		if n, ok := o.existing(o.Path); ok {
 			o.applyTo(n)
@@ -113,10 +115,20 @@ func (o *outcome) apply() {
 	}
 }
 
-func (o *outcome) mkdirAll() {
+// make adds a directory, or with a tag a file.
+func (o *outcome) make(name string, tag, mode int64) {
+	dir := o.after.parent(name)
+	made := newNode(Entry{Name: name, Tag: tag, Owner: o.User, Group: dir.Group, Mode: mode})
+	if !made.directory() {
+		made.Replication, made.writer = NewReplication, o.Client
+	}
+	o.after = o.after.with(made.heirOf(dir))
+}
+
+func (o *outcome) makeAll() {
 	if n, code := o.before.look(o.Caller, o.Path); code != status.NotFound {
 		o.refuse(code, code != status.OK)
-		o.refuse(status.Exists, !n.directory())
+		o.refuse(status.Exists, !n.directory() || o.Verb == CreateAll)
 		return
 	}
 	var missing []string
@@ -126,20 +138,26 @@ func (o *outcome) mkdirAll() {
 		dir, found = o.before.find(path.Dir(name))
 	}
 	o.refuse(status.Denied, !o.may(dir, mayWrite))
-	for i, name := range missing {
-		o.after = o.after.with(newNode(Entry{Name: name, Owner: o.User, Group: dir.Group, Mode: o.Number | int64(min(i, 1))*0o300}))
+	above := o.Number | 0o300
+	if o.Verb == CreateAll {
+		above = above&^sticky | o.Number&0o444/4
 	}
+	for _, name := range slices.Backward(missing[1:]) {
+		o.make(name, 0, above)
+	}
+	o.make(o.Path, o.Tag, o.Number)
 }
 
 func (o *outcome) applyTo(n node) {
 	switch t := o.before; o.Verb {
-	case Rename, RenameF:
+	case Rename, RenameF, Move:
 		o.rename(n)
 	case Delete, DeleteAll:
 		o.refuse(status.NotEmpty, o.Verb == Delete && len(t.children(n.Name)) > 0)
 		o.refuse(status.Denied, slices.ContainsFunc(t.under(n.Name), func(inner node) bool {
 			return !t.mayUnlink(o.Caller, inner) || inner != n && !o.may(t.parent(inner.Name), mayRead|mayEnter)
 		}))
+		o.refuse(status.Snapshot, t.hasSnapshots(n.Name))
 		o.after = t.without(n.Name)
 	case Concat:
 		o.concat(n)
@@ -151,9 +169,16 @@ func (o *outcome) applyTo(n node) {
 		o.answer.Entries = t.children(n.Name)
 	case Count:
 		o.refuse(status.Denied, slices.ContainsFunc(t.under(n.Name), func(inner node) bool {
-			return inner != n && !o.may(t.parent(inner.Name), mayRead|mayEnter)
+			return inner != n && frozen(inner.Name) == frozen(n.Name) && !o.may(t.parent(inner.Name), mayRead|mayEnter)
 		}))
 		o.answer.Totals = t.totals(n)
+	case GetACL:
+		o.answer.Text = string(pack(n.entries()))
+	case GetLabels:
+		o.refuse(status.Denied, !o.may(n, mayRead))
+		o.answer.Text = string(n.labels)
+	case Allow, Disallow, Snapshot, Unsnapshot:
+		o.snapshot(n)
 	default:
 		o.after = t.with(o.change(n))
 	}
@@ -188,6 +213,11 @@ func (o *outcome) change(n node) node {
 		o.refuse(status.Denied, !o.may(n, mayWrite))
 		o.refuse(status.IsDirectory, n.directory())
 		n.Replication = o.Number
+	case Grant, Revoke, Strip:
+		o.refuse(status.Denied, !o.owns(n))
+		n = o.changeACL(n)
+	case Label, Unlabel:
+		n = o.label(n)
 	case Quota, Space:
 		o.refuse(status.Denied, o.User != "")
 		if o.refuse(status.NotDirectory, !n.directory()); o.Verb == Quota {
@@ -201,9 +231,17 @@ func (o *outcome) change(n node) node {
 
 func (o *outcome) rename(from node) {
 	o.refuse(status.Denied, !o.before.mayUnlink(o.Caller, from))
-	if o.vacancy(o.To, o.Verb == RenameF && !from.directory()); o.To == from.Name {
+	if dir, code := o.before.look(o.Caller, o.To); o.Verb == Move && code == status.OK && dir.directory() {
+		o.To = path.Join(o.To, path.Base(from.Name))
+	}
+	old, replaced := o.vacancy(o.To, o.Verb == RenameF || o.Verb == Move && o.To == from.Name)
+	if o.To == from.Name {
 		return
 	}
+	o.refuse(status.IsDirectory, replaced && old.directory() && !from.directory())
+	o.refuse(status.NotDirectory, replaced && !old.directory() && from.directory())
+	o.refuse(status.NotEmpty, replaced && len(o.before.children(o.To)) > 0)
+	o.refuse(status.Snapshot, o.before.hasSnapshots(o.To))
 	o.refuse(status.Invalid, within(o.To, from.Name))
 	moved := o.before.under(from.Name)
 	for i := range moved {

@@ -8,7 +8,7 @@ import (
 	"github.com/howdah/howdah/core/hdfs"
 )
 
-// WellFormed checks that each file is its blocks, that each block is in one file, and that the
+// WellFormed checks that each file is its blocks, that each block is in one file of the tree or in a snapshot, and that the
 // directories' totals are right.
 func WellFormed(ns hdfs.NamespaceView) error {
 	seen, totals := make(map[hdfs.BlockID]bool, ns.Blocks), make(map[string]*hdfs.DirectoryView, len(ns.Directories))
@@ -23,7 +23,16 @@ func WellFormed(ns hdfs.NamespaceView) error {
 		totals[dir.Path] = &hdfs.DirectoryView{Path: dir.Path}
 		count(dir.Path, 1, 0, 0, 0)
 	}
+	kept := map[hdfs.BlockID]bool{}
 	for _, file := range ns.Files {
+		if file.Kept {
+			for _, block := range file.Blocks {
+				if kept[block.ID] = true; block.ID == 0 || !file.Open && file.Length > block.Length {
+					return Violated(CheckNamespace, "a block of %s is unknown or too short", file.Path)
+				}
+			}
+			continue
+		}
 		var length, reserved int64
 		for i, block := range file.Blocks {
 			switch {
@@ -43,7 +52,7 @@ func WellFormed(ns hdfs.NamespaceView) error {
 		}
 		count(file.Path, 0, 1, length, (length+reserved)*int64(file.Replication))
 	}
-	if len(seen)+ns.Loose != ns.Blocks {
+	if maps.Copy(seen, kept); len(seen)+ns.Loose != ns.Blocks {
 		return Violated(CheckNamespace, "there are %d blocks, and the files have %d", ns.Blocks-ns.Loose, len(seen))
 	}
 	for _, dir := range ns.Directories {

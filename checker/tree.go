@@ -21,6 +21,9 @@ type node struct {
 	Entry
 	nameQuota, spaceQuota int64
 	writer                int // the client that holds its lease
+	// The ACL has no entries that the mode stands for.
+	acl, labels   pairs
+	snapshottable bool
 }
 
 func (n node) directory() bool { return n.Tag == 0 }
@@ -54,6 +57,9 @@ func (t tree) look(c Caller, name string) (node, status.Code) {
 			return node{}, status.NotDirectory
 		case !c.may(dir, mayEnter):
 			return node{}, status.Denied
+		case path.Base(name) == snapshots && dir.snapshottable:
+			dir.Name = name
+			return dir, status.OK
 		}
 	}
 	if n, found := t.find(name); found {
@@ -70,6 +76,8 @@ func (c Caller) may(n node, need int64) bool {
 		return true
 	case c.User == n.Owner:
 		need <<= 6
+	case n.masked():
+		return c.granted(n, need)
 	case slices.Contains(c.Groups, n.Group):
 		need <<= 3
 	}
@@ -119,7 +127,7 @@ func (t tree) totals(top node) Totals {
 	totals := Totals{NameQuota: top.nameQuota, SpaceQuota: top.spaceQuota}
 	for _, n := range t {
 		switch {
-		case !within(n.Name, top.Name):
+		case !within(n.Name, top.Name) || frozen(n.Name) && !frozen(top.Name):
 		case n.directory():
 			totals.Directories++
 		default:

@@ -137,6 +137,7 @@ func drawWorkloads(d dice, settings *config.Settings, duration time.Duration) []
 		{Kind: "files", Params: param.Values{
 			"clients": d.count(1, 4), "operations": d.count(20, 60), "over": duration.String(), "preload": d.count(0, 6),
 			"size": fmt.Sprintf("0..%d", block*pick[int64](d, 1, 3, 5)), "slow": pick(d, "0%", "30%", "70%"), "abandon": pick(d, "0%", "10%", "25%"),
+			"snapshots": pick(d, "0%", "0%", "20%"),
 		}},
 	}
 	for range pick(d, 1, 1, 1, 2, 3) {

@@ -192,6 +192,8 @@ func (m *mangler) attack(c *workload.Client) error {
 		toLeader(m, hdfs.Truncate, nn), toLeader(m, hdfs.Concat, nn), toLeader(m, hdfs.Append, nn), toLeader(m, hdfs.RecoverLease, nn),
 		toLeader(m, hdfs.AddBlock, nn), toLeader(m, hdfs.AddBlock, nn), toLeader(m, hdfs.AbandonBlock, nn), toLeader(m, hdfs.NewStamp, nn), toLeader(m, hdfs.UpdatePipeline, nn),
 		toLeader(m, hdfs.Flushed, nn), toLeader(m, hdfs.Secure, nn), toLeader(m, hdfs.Release, nn), toLeader(m, hdfs.Complete, nn),
+		toLeader(m, hdfs.GetACL, nn), toLeader(m, hdfs.ChangeACL, nn), toLeader(m, hdfs.GetXattrs, nn), toLeader(m, hdfs.ChangeXattr, nn),
+		toLeader(m, hdfs.ChangeSnapshots, nn), toLeader(m, hdfs.ListSnapshottables, nn),
 		toLeader(m, hdfs.SetGroups, nn), toLeader(m, hdfs.SetService, nn), toLeader(m, hdfs.Balance, nn), toLeader(m, hdfs.Report, nn),
 		toLeader(m, wire.Submit, jt), toLeader(m, wire.Submit, jt), toLeader(m, wire.Watch, jt), toLeader(m, wire.Kill, jt), toLeader(m, wire.Recall, jt), toLeader(m, wire.Stop, jt),
 		toLeader(m, wire.SetPriority, jt), toLeader(m, wire.SetQueues, jt), toLeader(m, wire.List, jt),

@@ -126,7 +126,11 @@ func (r *run) measure() map[string]float64 {
 	for _, sample := range r.result.Timeline.Replicas {
 		m["blocks-unavailable"] = max(m["blocks-unavailable"], float64(sample.Unavailable))
 	}
-	checker.Finished(r.observer.Namespace, func(hdfs.FileView, hdfs.BlockView) { m["blocks"]++ })
+	checker.Finished(r.observer.Namespace, func(file hdfs.FileView, _ hdfs.BlockView) {
+		if !file.Kept {
+			m["blocks"]++
+		}
+	})
 	r.measureJobs(m)
 	r.measureUsage(m)
 	maps.Copy(m, r.measured)

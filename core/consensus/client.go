@@ -54,16 +54,27 @@ func NewClient(e *env.Env, service string, masters topology.Masters, settings *c
 	if masters = masters.Present(); len(masters) > 2 && e.Probe.Rare(probe.RareMasterUnknown) {
 		masters = masters[1:]
 	}
-	return &Client{caller: &caller{
-		env: e, service: service, rpc: rpc.NewClient(e, service), masters: masters, settings: settings,
-		id: e.Rand.Uint64(), turns: rpc.Turns{Free: maxOpen}, leader: noLeader, locating: make([]bool, len(masters)), refusals: map[string]error{},
-	}}
+	return &Client{caller: newCaller(e, service, rpc.NewClient(e, service), masters, settings)}
 }
 
-// OnBehalf returns a view of the client through which a master acts for a user. The term is the
+func newCaller(e *env.Env, service string, calls *rpc.Client, masters topology.Masters, settings *config.Settings) *caller {
+	return &caller{
+		env: e, service: service, rpc: calls, masters: masters, settings: settings,
+		id: e.Rand.Uint64(), turns: rpc.Turns{Free: maxOpen}, leader: noLeader, locating: make([]bool, len(masters)), refusals: map[string]error{},
+	}
+}
+
+// OnBehalf returns a view of the client through which a master, or with no term the superuser, acts for a user. The term is the
 // one in which the master leads its own group. Once a command of a later term has been applied,
 // this view's commands fail with status.Fenced.
 func (c *Client) OnBehalf(user string, term uint64) *Client { return &Client{c.caller, user, term} }
+
+// Apart returns a client that shares this one's streams, and has results and leases of its own.
+func (c *Client) Apart() *Client {
+	other := newCaller(c.env, c.service, c.rpc, slices.Clone(c.masters), c.settings)
+	other.leader, other.index, other.heard = c.leader, c.index, c.heard
+	return &Client{other, c.user, c.fence}
+}
 
 // Call repeats the call, which takes effect at most once, until it has an answer. It fails with
 // status.Unavailable after ipc.client.failover.timeout. Blocks.

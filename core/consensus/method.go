@@ -81,6 +81,7 @@ func (n *Node) newCall(caller env.Principal, origin *Origin) (*Call, error) {
 	case origin == nil:
 		return nil, status.Invalid.Errorf("the call has no origin")
 	case caller.Kind&env.Master != 0:
+	case caller.Kind == env.User && caller.User == n.config.Superuser && origin.User != "" && origin.Fence == 0:
 	case origin.User != "" || origin.Fence != 0:
 		return nil, status.Denied.Errorf("%s may not act for another", caller)
 	default:

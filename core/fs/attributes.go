@@ -23,8 +23,9 @@ type Access uint8
 
 // The kinds of access.
 const (
-	Write Access = 2
-	Read  Access = 4
+	Execute Access = 1
+	Write   Access = 2
+	Read    Access = 4
 )
 
 // Summary covers a file, or a directory and all that is under it.

@@ -18,6 +18,9 @@ import (
 // StagingSuffix ends the name of a file that is still being copied. Jobs skip such files.
 const StagingSuffix = "._COPYING_"
 
+// SnapshotsName is the name, in a directory that allows snapshots, under which they are read.
+const SnapshotsName = ".snapshot"
+
 // FileSystem is a tree of files, seen from one domain. Paths are separated by slashes. An error is
 // an *io/fs.PathError around a status.Code. Every method blocks.
 type FileSystem interface {
@@ -73,6 +76,10 @@ type Info struct {
 	Modified, Accessed time.Time
 	// Open says that a writer has yet to close it. Size may then be less than a reader gets.
 	Open bool
+	// ACL says that it has one. The group's permissions in Mode are then the ACL's mask.
+	ACL bool
+	// Snapshot tells the snapshots apart in which a file has the same ID. It is 0 outside them.
+	Snapshot uint64
 }
 
 // Name returns the last part of the path.

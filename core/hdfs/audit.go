@@ -26,6 +26,15 @@ func (r *ConcatRequest) Subjects() []string { return append([]string{r.Path}, r.
 func (r *AttributesRequest) Subjects() []string { return []string{r.Path} }
 
 // Subjects implements consensus.Audited.
+func (r *AclRequest) Subjects() []string { return []string{r.Path} }
+
+// Subjects implements consensus.Audited.
+func (r *XattrRequest) Subjects() []string { return []string{r.Path, r.Xattr.GetName()} }
+
+// Subjects implements consensus.Audited.
+func (r *SnapshotRequest) Subjects() []string { return []string{r.Path, r.Change.String(), r.Name} }
+
+// Subjects implements consensus.Audited.
 func (r *RenameRequest) Subjects() []string { return []string{r.From, r.To} }
 
 // Subjects implements consensus.Audited.

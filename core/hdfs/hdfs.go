@@ -45,6 +45,16 @@ var (
 	SetAttributes = consensus.NewMethod[AttributesRequest, rpc.Empty]("SetAttributes", clients)
 	Truncate      = consensus.NewMethod[TruncateRequest, rpc.Empty]("Truncate", clients)
 	Concat        = consensus.NewMethod[ConcatRequest, rpc.Empty]("Concat", clients)
+	GetACL        = consensus.NewMethod[StatRequest, Acl]("GetAcl", clients)
+	ChangeACL     = consensus.NewMethod[AclRequest, rpc.Empty]("ChangeAcl", clients)
+	// GetXattrs returns all that the caller may see.
+	GetXattrs   = consensus.NewMethod[StatRequest, Xattrs]("GetXattrs", clients)
+	ChangeXattr = consensus.NewMethod[XattrRequest, rpc.Empty]("ChangeXattr", clients)
+
+	ChangeSnapshots = consensus.NewMethod[SnapshotRequest, rpc.Empty]("ChangeSnapshots", clients)
+	// ListSnapshottables returns those that the caller owns.
+	ListSnapshottables = consensus.NewMethod[rpc.Empty, Snapshottables]("ListSnapshottables", clients)
+
 	// Append gives the caller the lease of a closed file.
 	Append = consensus.NewMethod[LeaseRequest, FileStatus]("Append", clients)
 	// RecoverLease takes a file from its writer. The file is closed soon after.

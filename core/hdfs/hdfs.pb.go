@@ -122,6 +122,169 @@ func (ReplicaState) EnumDescriptor() ([]byte, []int) {
 	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{1}
 }
 
+type AclEntry_Kind int32
+
+const (
+	AclEntry_USER  AclEntry_Kind = 0
+	AclEntry_GROUP AclEntry_Kind = 1
+	AclEntry_MASK  AclEntry_Kind = 2
+	AclEntry_OTHER AclEntry_Kind = 3
+)
+
+// Enum value maps for AclEntry_Kind.
+var (
+	AclEntry_Kind_name = map[int32]string{
+		0: "USER",
+		1: "GROUP",
+		2: "MASK",
+		3: "OTHER",
+	}
+	AclEntry_Kind_value = map[string]int32{
+		"USER":  0,
+		"GROUP": 1,
+		"MASK":  2,
+		"OTHER": 3,
+	}
+)
+
+func (x AclEntry_Kind) Enum() *AclEntry_Kind {
+	p := new(AclEntry_Kind)
+	*p = x
+	return p
+}
+
+func (x AclEntry_Kind) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (AclEntry_Kind) Descriptor() protoreflect.EnumDescriptor {
+	return file_hdfs_hdfs_proto_enumTypes[2].Descriptor()
+}
+
+func (AclEntry_Kind) Type() protoreflect.EnumType {
+	return &file_hdfs_hdfs_proto_enumTypes[2]
+}
+
+func (x AclEntry_Kind) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use AclEntry_Kind.Descriptor instead.
+func (AclEntry_Kind) EnumDescriptor() ([]byte, []int) {
+	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{12, 0}
+}
+
+type AclRequest_Change int32
+
+const (
+	AclRequest_MODIFY AclRequest_Change = 0
+	AclRequest_REMOVE AclRequest_Change = 1
+	// It replaces the access or the default entries, or both: those that it names any of.
+	AclRequest_SET            AclRequest_Change = 2
+	AclRequest_REMOVE_DEFAULT AclRequest_Change = 3
+	AclRequest_REMOVE_ALL     AclRequest_Change = 4
+)
+
+// Enum value maps for AclRequest_Change.
+var (
+	AclRequest_Change_name = map[int32]string{
+		0: "MODIFY",
+		1: "REMOVE",
+		2: "SET",
+		3: "REMOVE_DEFAULT",
+		4: "REMOVE_ALL",
+	}
+	AclRequest_Change_value = map[string]int32{
+		"MODIFY":         0,
+		"REMOVE":         1,
+		"SET":            2,
+		"REMOVE_DEFAULT": 3,
+		"REMOVE_ALL":     4,
+	}
+)
+
+func (x AclRequest_Change) Enum() *AclRequest_Change {
+	p := new(AclRequest_Change)
+	*p = x
+	return p
+}
+
+func (x AclRequest_Change) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (AclRequest_Change) Descriptor() protoreflect.EnumDescriptor {
+	return file_hdfs_hdfs_proto_enumTypes[3].Descriptor()
+}
+
+func (AclRequest_Change) Type() protoreflect.EnumType {
+	return &file_hdfs_hdfs_proto_enumTypes[3]
+}
+
+func (x AclRequest_Change) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use AclRequest_Change.Descriptor instead.
+func (AclRequest_Change) EnumDescriptor() ([]byte, []int) {
+	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{13, 0}
+}
+
+type SnapshotRequest_Change int32
+
+const (
+	SnapshotRequest_CREATE   SnapshotRequest_Change = 0
+	SnapshotRequest_DELETE   SnapshotRequest_Change = 1
+	SnapshotRequest_RENAME   SnapshotRequest_Change = 2
+	SnapshotRequest_ALLOW    SnapshotRequest_Change = 3
+	SnapshotRequest_DISALLOW SnapshotRequest_Change = 4
+)
+
+// Enum value maps for SnapshotRequest_Change.
+var (
+	SnapshotRequest_Change_name = map[int32]string{
+		0: "CREATE",
+		1: "DELETE",
+		2: "RENAME",
+		3: "ALLOW",
+		4: "DISALLOW",
+	}
+	SnapshotRequest_Change_value = map[string]int32{
+		"CREATE":   0,
+		"DELETE":   1,
+		"RENAME":   2,
+		"ALLOW":    3,
+		"DISALLOW": 4,
+	}
+)
+
+func (x SnapshotRequest_Change) Enum() *SnapshotRequest_Change {
+	p := new(SnapshotRequest_Change)
+	*p = x
+	return p
+}
+
+func (x SnapshotRequest_Change) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (SnapshotRequest_Change) Descriptor() protoreflect.EnumDescriptor {
+	return file_hdfs_hdfs_proto_enumTypes[4].Descriptor()
+}
+
+func (SnapshotRequest_Change) Type() protoreflect.EnumType {
+	return &file_hdfs_hdfs_proto_enumTypes[4]
+}
+
+func (x SnapshotRequest_Change) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use SnapshotRequest_Change.Descriptor instead.
+func (SnapshotRequest_Change) EnumDescriptor() ([]byte, []int) {
+	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{18, 0}
+}
+
 type Block struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Id            uint64                 `protobuf:"varint,1,opt,name=id,proto3" json:"id,omitempty"`
@@ -184,10 +347,12 @@ func (x *Block) GetLength() int64 {
 
 // Host is a DataNode, or without an address where a client runs.
 type Host struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Name          string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
-	Address       string                 `protobuf:"bytes,2,opt,name=address,proto3" json:"address,omitempty"`
-	Rack          string                 `protobuf:"bytes,3,opt,name=rack,proto3" json:"rack,omitempty"`
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Name    string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	Address string                 `protobuf:"bytes,2,opt,name=address,proto3" json:"address,omitempty"`
+	Rack    string                 `protobuf:"bytes,3,opt,name=rack,proto3" json:"rack,omitempty"`
+	// Where the node serves Hadoop's protocol, if it does.
+	Gateway       string `protobuf:"bytes,4,opt,name=gateway,proto3" json:"gateway,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -239,6 +404,13 @@ func (x *Host) GetAddress() string {
 func (x *Host) GetRack() string {
 	if x != nil {
 		return x.Rack
+	}
+	return ""
+}
+
+func (x *Host) GetGateway() string {
+	if x != nil {
+		return x.Gateway
 	}
 	return ""
 }
@@ -363,8 +535,14 @@ type FileStatus struct {
 	Open           bool  `protobuf:"varint,11,opt,name=open,proto3" json:"open,omitempty"`
 	AccessedMillis int64 `protobuf:"varint,12,opt,name=accessed_millis,json=accessedMillis,proto3" json:"accessed_millis,omitempty"`
 	Children       int64 `protobuf:"varint,13,opt,name=children,proto3" json:"children,omitempty"`
-	unknownFields  protoimpl.UnknownFields
-	sizeCache      protoimpl.SizeCache
+	Acl            bool  `protobuf:"varint,14,opt,name=acl,proto3" json:"acl,omitempty"`
+	// A hash of its ACL and extended attributes, or 0 if it has neither.
+	Extras        uint64 `protobuf:"fixed64,15,opt,name=extras,proto3" json:"extras,omitempty"`
+	Snapshottable bool   `protobuf:"varint,16,opt,name=snapshottable,proto3" json:"snapshottable,omitempty"`
+	// The snapshot that it was found in, or 0.
+	Snapshot      uint64 `protobuf:"varint,17,opt,name=snapshot,proto3" json:"snapshot,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *FileStatus) Reset() {
@@ -488,6 +666,34 @@ func (x *FileStatus) GetChildren() int64 {
 	return 0
 }
 
+func (x *FileStatus) GetAcl() bool {
+	if x != nil {
+		return x.Acl
+	}
+	return false
+}
+
+func (x *FileStatus) GetExtras() uint64 {
+	if x != nil {
+		return x.Extras
+	}
+	return 0
+}
+
+func (x *FileStatus) GetSnapshottable() bool {
+	if x != nil {
+		return x.Snapshottable
+	}
+	return false
+}
+
+func (x *FileStatus) GetSnapshot() uint64 {
+	if x != nil {
+		return x.Snapshot
+	}
+	return 0
+}
+
 type StatRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Path  string                 `protobuf:"bytes,1,opt,name=path,proto3" json:"path,omitempty"`
@@ -542,10 +748,12 @@ func (x *StatRequest) GetAccess() uint32 {
 }
 
 type MkdirRequest struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Path          string                 `protobuf:"bytes,1,opt,name=path,proto3" json:"path,omitempty"`
-	Parents       bool                   `protobuf:"varint,2,opt,name=parents,proto3" json:"parents,omitempty"`
-	Mode          uint32                 `protobuf:"varint,3,opt,name=mode,proto3" json:"mode,omitempty"`
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Path    string                 `protobuf:"bytes,1,opt,name=path,proto3" json:"path,omitempty"`
+	Parents bool                   `protobuf:"varint,2,opt,name=parents,proto3" json:"parents,omitempty"`
+	Mode    uint32                 `protobuf:"varint,3,opt,name=mode,proto3" json:"mode,omitempty"`
+	// What the umask took from the mode. It is given back under a default ACL.
+	Masked        uint32 `protobuf:"varint,4,opt,name=masked,proto3" json:"masked,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -601,13 +809,23 @@ func (x *MkdirRequest) GetMode() uint32 {
 	return 0
 }
 
+func (x *MkdirRequest) GetMasked() uint32 {
+	if x != nil {
+		return x.Masked
+	}
+	return 0
+}
+
 type CreateRequest struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Path          string                 `protobuf:"bytes,1,opt,name=path,proto3" json:"path,omitempty"`
-	Overwrite     bool                   `protobuf:"varint,2,opt,name=overwrite,proto3" json:"overwrite,omitempty"`
-	Replication   uint32                 `protobuf:"varint,3,opt,name=replication,proto3" json:"replication,omitempty"`
-	BlockSize     int64                  `protobuf:"varint,4,opt,name=block_size,json=blockSize,proto3" json:"block_size,omitempty"`
-	Mode          uint32                 `protobuf:"varint,5,opt,name=mode,proto3" json:"mode,omitempty"`
+	state       protoimpl.MessageState `protogen:"open.v1"`
+	Path        string                 `protobuf:"bytes,1,opt,name=path,proto3" json:"path,omitempty"`
+	Overwrite   bool                   `protobuf:"varint,2,opt,name=overwrite,proto3" json:"overwrite,omitempty"`
+	Replication uint32                 `protobuf:"varint,3,opt,name=replication,proto3" json:"replication,omitempty"`
+	BlockSize   int64                  `protobuf:"varint,4,opt,name=block_size,json=blockSize,proto3" json:"block_size,omitempty"`
+	Mode        uint32                 `protobuf:"varint,5,opt,name=mode,proto3" json:"mode,omitempty"`
+	Masked      uint32                 `protobuf:"varint,6,opt,name=masked,proto3" json:"masked,omitempty"`
+	// Missing directories are made too, open to those who may read the file.
+	Parents       bool `protobuf:"varint,7,opt,name=parents,proto3" json:"parents,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -675,6 +893,20 @@ func (x *CreateRequest) GetMode() uint32 {
 		return x.Mode
 	}
 	return 0
+}
+
+func (x *CreateRequest) GetMasked() uint32 {
+	if x != nil {
+		return x.Masked
+	}
+	return 0
+}
+
+func (x *CreateRequest) GetParents() bool {
+	if x != nil {
+		return x.Parents
+	}
+	return false
 }
 
 // LeaseRequest names a file to append to, or to take from its writer.
@@ -1023,21 +1255,492 @@ func (x *Summary) GetSpaceQuota() int64 {
 	return 0
 }
 
+type AclEntry struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// It is for what is made in a directory, and not for the directory itself.
+	Default bool          `protobuf:"varint,1,opt,name=default,proto3" json:"default,omitempty"`
+	Kind    AclEntry_Kind `protobuf:"varint,2,opt,name=kind,proto3,enum=howdah.hdfs.AclEntry_Kind" json:"kind,omitempty"`
+	// Empty for the owner, the owning group, the mask and the others.
+	Name          string `protobuf:"bytes,3,opt,name=name,proto3" json:"name,omitempty"`
+	Access        uint32 `protobuf:"varint,4,opt,name=access,proto3" json:"access,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *AclEntry) Reset() {
+	*x = AclEntry{}
+	mi := &file_hdfs_hdfs_proto_msgTypes[12]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *AclEntry) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*AclEntry) ProtoMessage() {}
+
+func (x *AclEntry) ProtoReflect() protoreflect.Message {
+	mi := &file_hdfs_hdfs_proto_msgTypes[12]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use AclEntry.ProtoReflect.Descriptor instead.
+func (*AclEntry) Descriptor() ([]byte, []int) {
+	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{12}
+}
+
+func (x *AclEntry) GetDefault() bool {
+	if x != nil {
+		return x.Default
+	}
+	return false
+}
+
+func (x *AclEntry) GetKind() AclEntry_Kind {
+	if x != nil {
+		return x.Kind
+	}
+	return AclEntry_USER
+}
+
+func (x *AclEntry) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *AclEntry) GetAccess() uint32 {
+	if x != nil {
+		return x.Access
+	}
+	return 0
+}
+
+type AclRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Path          string                 `protobuf:"bytes,1,opt,name=path,proto3" json:"path,omitempty"`
+	Change        AclRequest_Change      `protobuf:"varint,2,opt,name=change,proto3,enum=howdah.hdfs.AclRequest_Change" json:"change,omitempty"`
+	Entries       []*AclEntry            `protobuf:"bytes,3,rep,name=entries,proto3" json:"entries,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *AclRequest) Reset() {
+	*x = AclRequest{}
+	mi := &file_hdfs_hdfs_proto_msgTypes[13]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *AclRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*AclRequest) ProtoMessage() {}
+
+func (x *AclRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_hdfs_hdfs_proto_msgTypes[13]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use AclRequest.ProtoReflect.Descriptor instead.
+func (*AclRequest) Descriptor() ([]byte, []int) {
+	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{13}
+}
+
+func (x *AclRequest) GetPath() string {
+	if x != nil {
+		return x.Path
+	}
+	return ""
+}
+
+func (x *AclRequest) GetChange() AclRequest_Change {
+	if x != nil {
+		return x.Change
+	}
+	return AclRequest_MODIFY
+}
+
+func (x *AclRequest) GetEntries() []*AclEntry {
+	if x != nil {
+		return x.Entries
+	}
+	return nil
+}
+
+// Acl has every entry, also those that the mode stands for.
+type Acl struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Status        *FileStatus            `protobuf:"bytes,1,opt,name=status,proto3" json:"status,omitempty"`
+	Entries       []*AclEntry            `protobuf:"bytes,2,rep,name=entries,proto3" json:"entries,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Acl) Reset() {
+	*x = Acl{}
+	mi := &file_hdfs_hdfs_proto_msgTypes[14]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Acl) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Acl) ProtoMessage() {}
+
+func (x *Acl) ProtoReflect() protoreflect.Message {
+	mi := &file_hdfs_hdfs_proto_msgTypes[14]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Acl.ProtoReflect.Descriptor instead.
+func (*Acl) Descriptor() ([]byte, []int) {
+	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{14}
+}
+
+func (x *Acl) GetStatus() *FileStatus {
+	if x != nil {
+		return x.Status
+	}
+	return nil
+}
+
+func (x *Acl) GetEntries() []*AclEntry {
+	if x != nil {
+		return x.Entries
+	}
+	return nil
+}
+
+type Xattr struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Name          string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	Value         []byte                 `protobuf:"bytes,2,opt,name=value,proto3" json:"value,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Xattr) Reset() {
+	*x = Xattr{}
+	mi := &file_hdfs_hdfs_proto_msgTypes[15]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Xattr) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Xattr) ProtoMessage() {}
+
+func (x *Xattr) ProtoReflect() protoreflect.Message {
+	mi := &file_hdfs_hdfs_proto_msgTypes[15]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Xattr.ProtoReflect.Descriptor instead.
+func (*Xattr) Descriptor() ([]byte, []int) {
+	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{15}
+}
+
+func (x *Xattr) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *Xattr) GetValue() []byte {
+	if x != nil {
+		return x.Value
+	}
+	return nil
+}
+
+type Xattrs struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Xattrs        []*Xattr               `protobuf:"bytes,1,rep,name=xattrs,proto3" json:"xattrs,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Xattrs) Reset() {
+	*x = Xattrs{}
+	mi := &file_hdfs_hdfs_proto_msgTypes[16]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Xattrs) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Xattrs) ProtoMessage() {}
+
+func (x *Xattrs) ProtoReflect() protoreflect.Message {
+	mi := &file_hdfs_hdfs_proto_msgTypes[16]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Xattrs.ProtoReflect.Descriptor instead.
+func (*Xattrs) Descriptor() ([]byte, []int) {
+	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{16}
+}
+
+func (x *Xattrs) GetXattrs() []*Xattr {
+	if x != nil {
+		return x.Xattrs
+	}
+	return nil
+}
+
+// XattrRequest sets an attribute, or with neither flag removes it.
+type XattrRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Path          string                 `protobuf:"bytes,1,opt,name=path,proto3" json:"path,omitempty"`
+	Xattr         *Xattr                 `protobuf:"bytes,2,opt,name=xattr,proto3" json:"xattr,omitempty"`
+	Create        bool                   `protobuf:"varint,3,opt,name=create,proto3" json:"create,omitempty"`
+	Replace       bool                   `protobuf:"varint,4,opt,name=replace,proto3" json:"replace,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *XattrRequest) Reset() {
+	*x = XattrRequest{}
+	mi := &file_hdfs_hdfs_proto_msgTypes[17]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *XattrRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*XattrRequest) ProtoMessage() {}
+
+func (x *XattrRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_hdfs_hdfs_proto_msgTypes[17]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use XattrRequest.ProtoReflect.Descriptor instead.
+func (*XattrRequest) Descriptor() ([]byte, []int) {
+	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{17}
+}
+
+func (x *XattrRequest) GetPath() string {
+	if x != nil {
+		return x.Path
+	}
+	return ""
+}
+
+func (x *XattrRequest) GetXattr() *Xattr {
+	if x != nil {
+		return x.Xattr
+	}
+	return nil
+}
+
+func (x *XattrRequest) GetCreate() bool {
+	if x != nil {
+		return x.Create
+	}
+	return false
+}
+
+func (x *XattrRequest) GetReplace() bool {
+	if x != nil {
+		return x.Replace
+	}
+	return false
+}
+
+type SnapshotRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Path          string                 `protobuf:"bytes,1,opt,name=path,proto3" json:"path,omitempty"`
+	Change        SnapshotRequest_Change `protobuf:"varint,2,opt,name=change,proto3,enum=howdah.hdfs.SnapshotRequest_Change" json:"change,omitempty"`
+	Name          string                 `protobuf:"bytes,3,opt,name=name,proto3" json:"name,omitempty"`
+	NewName       string                 `protobuf:"bytes,4,opt,name=new_name,json=newName,proto3" json:"new_name,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SnapshotRequest) Reset() {
+	*x = SnapshotRequest{}
+	mi := &file_hdfs_hdfs_proto_msgTypes[18]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SnapshotRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SnapshotRequest) ProtoMessage() {}
+
+func (x *SnapshotRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_hdfs_hdfs_proto_msgTypes[18]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SnapshotRequest.ProtoReflect.Descriptor instead.
+func (*SnapshotRequest) Descriptor() ([]byte, []int) {
+	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{18}
+}
+
+func (x *SnapshotRequest) GetPath() string {
+	if x != nil {
+		return x.Path
+	}
+	return ""
+}
+
+func (x *SnapshotRequest) GetChange() SnapshotRequest_Change {
+	if x != nil {
+		return x.Change
+	}
+	return SnapshotRequest_CREATE
+}
+
+func (x *SnapshotRequest) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *SnapshotRequest) GetNewName() string {
+	if x != nil {
+		return x.NewName
+	}
+	return ""
+}
+
+// Snapshottables are the directories that allow snapshots. Each name is a whole path.
+type Snapshottables struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Directories   []*FileStatus          `protobuf:"bytes,1,rep,name=directories,proto3" json:"directories,omitempty"`
+	Snapshots     []uint32               `protobuf:"varint,2,rep,packed,name=snapshots,proto3" json:"snapshots,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Snapshottables) Reset() {
+	*x = Snapshottables{}
+	mi := &file_hdfs_hdfs_proto_msgTypes[19]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Snapshottables) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Snapshottables) ProtoMessage() {}
+
+func (x *Snapshottables) ProtoReflect() protoreflect.Message {
+	mi := &file_hdfs_hdfs_proto_msgTypes[19]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Snapshottables.ProtoReflect.Descriptor instead.
+func (*Snapshottables) Descriptor() ([]byte, []int) {
+	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{19}
+}
+
+func (x *Snapshottables) GetDirectories() []*FileStatus {
+	if x != nil {
+		return x.Directories
+	}
+	return nil
+}
+
+func (x *Snapshottables) GetSnapshots() []uint32 {
+	if x != nil {
+		return x.Snapshots
+	}
+	return nil
+}
+
 type RenameRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	From  string                 `protobuf:"bytes,1,opt,name=from,proto3" json:"from,omitempty"`
 	To    string                 `protobuf:"bytes,2,opt,name=to,proto3" json:"to,omitempty"`
-	// A file may replace another.
+	// A file may replace another, and a directory an empty one.
 	Overwrite bool `protobuf:"varint,3,opt,name=overwrite,proto3" json:"overwrite,omitempty"`
 	// If set, any other inode counts as missing.
-	OnlyId        uint64 `protobuf:"varint,4,opt,name=only_id,json=onlyId,proto3" json:"only_id,omitempty"`
+	OnlyId uint64 `protobuf:"varint,4,opt,name=only_id,json=onlyId,proto3" json:"only_id,omitempty"`
+	// If the target is a directory, the source goes into it.
+	Into          bool `protobuf:"varint,5,opt,name=into,proto3" json:"into,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *RenameRequest) Reset() {
 	*x = RenameRequest{}
-	mi := &file_hdfs_hdfs_proto_msgTypes[12]
+	mi := &file_hdfs_hdfs_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1049,7 +1752,7 @@ func (x *RenameRequest) String() string {
 func (*RenameRequest) ProtoMessage() {}
 
 func (x *RenameRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_hdfs_hdfs_proto_msgTypes[12]
+	mi := &file_hdfs_hdfs_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1062,7 +1765,7 @@ func (x *RenameRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RenameRequest.ProtoReflect.Descriptor instead.
 func (*RenameRequest) Descriptor() ([]byte, []int) {
-	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{12}
+	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *RenameRequest) GetFrom() string {
@@ -1093,6 +1796,13 @@ func (x *RenameRequest) GetOnlyId() uint64 {
 	return 0
 }
 
+func (x *RenameRequest) GetInto() bool {
+	if x != nil {
+		return x.Into
+	}
+	return false
+}
+
 type DeleteRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Path          string                 `protobuf:"bytes,1,opt,name=path,proto3" json:"path,omitempty"`
@@ -1104,7 +1814,7 @@ type DeleteRequest struct {
 
 func (x *DeleteRequest) Reset() {
 	*x = DeleteRequest{}
-	mi := &file_hdfs_hdfs_proto_msgTypes[13]
+	mi := &file_hdfs_hdfs_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1116,7 +1826,7 @@ func (x *DeleteRequest) String() string {
 func (*DeleteRequest) ProtoMessage() {}
 
 func (x *DeleteRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_hdfs_hdfs_proto_msgTypes[13]
+	mi := &file_hdfs_hdfs_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1129,7 +1839,7 @@ func (x *DeleteRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteRequest.ProtoReflect.Descriptor instead.
 func (*DeleteRequest) Descriptor() ([]byte, []int) {
-	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{13}
+	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *DeleteRequest) GetPath() string {
@@ -1166,7 +1876,7 @@ type ListRequest struct {
 
 func (x *ListRequest) Reset() {
 	*x = ListRequest{}
-	mi := &file_hdfs_hdfs_proto_msgTypes[14]
+	mi := &file_hdfs_hdfs_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1178,7 +1888,7 @@ func (x *ListRequest) String() string {
 func (*ListRequest) ProtoMessage() {}
 
 func (x *ListRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_hdfs_hdfs_proto_msgTypes[14]
+	mi := &file_hdfs_hdfs_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1191,7 +1901,7 @@ func (x *ListRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListRequest.ProtoReflect.Descriptor instead.
 func (*ListRequest) Descriptor() ([]byte, []int) {
-	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{14}
+	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *ListRequest) GetPath() string {
@@ -1234,7 +1944,7 @@ type Listing struct {
 
 func (x *Listing) Reset() {
 	*x = Listing{}
-	mi := &file_hdfs_hdfs_proto_msgTypes[15]
+	mi := &file_hdfs_hdfs_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1246,7 +1956,7 @@ func (x *Listing) String() string {
 func (*Listing) ProtoMessage() {}
 
 func (x *Listing) ProtoReflect() protoreflect.Message {
-	mi := &file_hdfs_hdfs_proto_msgTypes[15]
+	mi := &file_hdfs_hdfs_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1259,7 +1969,7 @@ func (x *Listing) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Listing.ProtoReflect.Descriptor instead.
 func (*Listing) Descriptor() ([]byte, []int) {
-	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{15}
+	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *Listing) GetEntries() []*FileStatus {
@@ -1286,17 +1996,19 @@ func (x *Listing) GetLocated() []*LocatedFile {
 type LocateRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The id, if set, is used in place of the path.
-	Path          string `protobuf:"bytes,1,opt,name=path,proto3" json:"path,omitempty"`
-	Id            uint64 `protobuf:"varint,2,opt,name=id,proto3" json:"id,omitempty"`
-	Offset        int64  `protobuf:"varint,3,opt,name=offset,proto3" json:"offset,omitempty"`
-	Near          *Host  `protobuf:"bytes,4,opt,name=near,proto3" json:"near,omitempty"`
+	Path   string `protobuf:"bytes,1,opt,name=path,proto3" json:"path,omitempty"`
+	Id     uint64 `protobuf:"varint,2,opt,name=id,proto3" json:"id,omitempty"`
+	Offset int64  `protobuf:"varint,3,opt,name=offset,proto3" json:"offset,omitempty"`
+	Near   *Host  `protobuf:"bytes,4,opt,name=near,proto3" json:"near,omitempty"`
+	// With an id: the snapshot to look in.
+	Snapshot      uint64 `protobuf:"varint,5,opt,name=snapshot,proto3" json:"snapshot,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *LocateRequest) Reset() {
 	*x = LocateRequest{}
-	mi := &file_hdfs_hdfs_proto_msgTypes[16]
+	mi := &file_hdfs_hdfs_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1308,7 +2020,7 @@ func (x *LocateRequest) String() string {
 func (*LocateRequest) ProtoMessage() {}
 
 func (x *LocateRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_hdfs_hdfs_proto_msgTypes[16]
+	mi := &file_hdfs_hdfs_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1321,7 +2033,7 @@ func (x *LocateRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LocateRequest.ProtoReflect.Descriptor instead.
 func (*LocateRequest) Descriptor() ([]byte, []int) {
-	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{16}
+	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *LocateRequest) GetPath() string {
@@ -1352,6 +2064,13 @@ func (x *LocateRequest) GetNear() *Host {
 	return nil
 }
 
+func (x *LocateRequest) GetSnapshot() uint64 {
+	if x != nil {
+		return x.Snapshot
+	}
+	return 0
+}
+
 // LocatedFile holds one page of a file's blocks.
 type LocatedFile struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -1363,7 +2082,7 @@ type LocatedFile struct {
 
 func (x *LocatedFile) Reset() {
 	*x = LocatedFile{}
-	mi := &file_hdfs_hdfs_proto_msgTypes[17]
+	mi := &file_hdfs_hdfs_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1375,7 +2094,7 @@ func (x *LocatedFile) String() string {
 func (*LocatedFile) ProtoMessage() {}
 
 func (x *LocatedFile) ProtoReflect() protoreflect.Message {
-	mi := &file_hdfs_hdfs_proto_msgTypes[17]
+	mi := &file_hdfs_hdfs_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1388,7 +2107,7 @@ func (x *LocatedFile) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LocatedFile.ProtoReflect.Descriptor instead.
 func (*LocatedFile) Descriptor() ([]byte, []int) {
-	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{17}
+	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *LocatedFile) GetStatus() *FileStatus {
@@ -1424,7 +2143,7 @@ type WriterRequest struct {
 
 func (x *WriterRequest) Reset() {
 	*x = WriterRequest{}
-	mi := &file_hdfs_hdfs_proto_msgTypes[18]
+	mi := &file_hdfs_hdfs_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1436,7 +2155,7 @@ func (x *WriterRequest) String() string {
 func (*WriterRequest) ProtoMessage() {}
 
 func (x *WriterRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_hdfs_hdfs_proto_msgTypes[18]
+	mi := &file_hdfs_hdfs_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1449,7 +2168,7 @@ func (x *WriterRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WriterRequest.ProtoReflect.Descriptor instead.
 func (*WriterRequest) Descriptor() ([]byte, []int) {
-	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{18}
+	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *WriterRequest) GetFile() uint64 {
@@ -1504,7 +2223,7 @@ type Membership struct {
 
 func (x *Membership) Reset() {
 	*x = Membership{}
-	mi := &file_hdfs_hdfs_proto_msgTypes[19]
+	mi := &file_hdfs_hdfs_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1516,7 +2235,7 @@ func (x *Membership) String() string {
 func (*Membership) ProtoMessage() {}
 
 func (x *Membership) ProtoReflect() protoreflect.Message {
-	mi := &file_hdfs_hdfs_proto_msgTypes[19]
+	mi := &file_hdfs_hdfs_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1529,7 +2248,7 @@ func (x *Membership) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Membership.ProtoReflect.Descriptor instead.
 func (*Membership) Descriptor() ([]byte, []int) {
-	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{19}
+	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *Membership) GetUser() string {
@@ -1555,7 +2274,7 @@ type SafeModeRequest struct {
 
 func (x *SafeModeRequest) Reset() {
 	*x = SafeModeRequest{}
-	mi := &file_hdfs_hdfs_proto_msgTypes[20]
+	mi := &file_hdfs_hdfs_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1567,7 +2286,7 @@ func (x *SafeModeRequest) String() string {
 func (*SafeModeRequest) ProtoMessage() {}
 
 func (x *SafeModeRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_hdfs_hdfs_proto_msgTypes[20]
+	mi := &file_hdfs_hdfs_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1580,7 +2299,7 @@ func (x *SafeModeRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SafeModeRequest.ProtoReflect.Descriptor instead.
 func (*SafeModeRequest) Descriptor() ([]byte, []int) {
-	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{20}
+	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *SafeModeRequest) GetEnter() bool {
@@ -1602,7 +2321,7 @@ type ServiceRequest struct {
 
 func (x *ServiceRequest) Reset() {
 	*x = ServiceRequest{}
-	mi := &file_hdfs_hdfs_proto_msgTypes[21]
+	mi := &file_hdfs_hdfs_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1614,7 +2333,7 @@ func (x *ServiceRequest) String() string {
 func (*ServiceRequest) ProtoMessage() {}
 
 func (x *ServiceRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_hdfs_hdfs_proto_msgTypes[21]
+	mi := &file_hdfs_hdfs_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1627,7 +2346,7 @@ func (x *ServiceRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ServiceRequest.ProtoReflect.Descriptor instead.
 func (*ServiceRequest) Descriptor() ([]byte, []int) {
-	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{21}
+	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *ServiceRequest) GetNodes() []string {
@@ -1661,7 +2380,7 @@ type BalanceRequest struct {
 
 func (x *BalanceRequest) Reset() {
 	*x = BalanceRequest{}
-	mi := &file_hdfs_hdfs_proto_msgTypes[22]
+	mi := &file_hdfs_hdfs_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1673,7 +2392,7 @@ func (x *BalanceRequest) String() string {
 func (*BalanceRequest) ProtoMessage() {}
 
 func (x *BalanceRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_hdfs_hdfs_proto_msgTypes[22]
+	mi := &file_hdfs_hdfs_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1686,7 +2405,7 @@ func (x *BalanceRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use BalanceRequest.ProtoReflect.Descriptor instead.
 func (*BalanceRequest) Descriptor() ([]byte, []int) {
-	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{22}
+	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *BalanceRequest) GetThreshold() int64 {
@@ -1709,7 +2428,7 @@ type BalanceProgress struct {
 
 func (x *BalanceProgress) Reset() {
 	*x = BalanceProgress{}
-	mi := &file_hdfs_hdfs_proto_msgTypes[23]
+	mi := &file_hdfs_hdfs_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1721,7 +2440,7 @@ func (x *BalanceProgress) String() string {
 func (*BalanceProgress) ProtoMessage() {}
 
 func (x *BalanceProgress) ProtoReflect() protoreflect.Message {
-	mi := &file_hdfs_hdfs_proto_msgTypes[23]
+	mi := &file_hdfs_hdfs_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1734,7 +2453,7 @@ func (x *BalanceProgress) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use BalanceProgress.ProtoReflect.Descriptor instead.
 func (*BalanceProgress) Descriptor() ([]byte, []int) {
-	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{23}
+	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{31}
 }
 
 func (x *BalanceProgress) GetLeft() int64 {
@@ -1769,7 +2488,7 @@ type ReportRequest struct {
 
 func (x *ReportRequest) Reset() {
 	*x = ReportRequest{}
-	mi := &file_hdfs_hdfs_proto_msgTypes[24]
+	mi := &file_hdfs_hdfs_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1781,7 +2500,7 @@ func (x *ReportRequest) String() string {
 func (*ReportRequest) ProtoMessage() {}
 
 func (x *ReportRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_hdfs_hdfs_proto_msgTypes[24]
+	mi := &file_hdfs_hdfs_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1794,7 +2513,7 @@ func (x *ReportRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReportRequest.ProtoReflect.Descriptor instead.
 func (*ReportRequest) Descriptor() ([]byte, []int) {
-	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{24}
+	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{32}
 }
 
 func (x *ReportRequest) GetNodes() bool {
@@ -1829,7 +2548,7 @@ type NodeReport struct {
 
 func (x *NodeReport) Reset() {
 	*x = NodeReport{}
-	mi := &file_hdfs_hdfs_proto_msgTypes[25]
+	mi := &file_hdfs_hdfs_proto_msgTypes[33]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1841,7 +2560,7 @@ func (x *NodeReport) String() string {
 func (*NodeReport) ProtoMessage() {}
 
 func (x *NodeReport) ProtoReflect() protoreflect.Message {
-	mi := &file_hdfs_hdfs_proto_msgTypes[25]
+	mi := &file_hdfs_hdfs_proto_msgTypes[33]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1854,7 +2573,7 @@ func (x *NodeReport) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use NodeReport.ProtoReflect.Descriptor instead.
 func (*NodeReport) Descriptor() ([]byte, []int) {
-	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{25}
+	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{33}
 }
 
 func (x *NodeReport) GetHost() *Host {
@@ -1942,7 +2661,7 @@ type ClusterReport struct {
 
 func (x *ClusterReport) Reset() {
 	*x = ClusterReport{}
-	mi := &file_hdfs_hdfs_proto_msgTypes[26]
+	mi := &file_hdfs_hdfs_proto_msgTypes[34]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1954,7 +2673,7 @@ func (x *ClusterReport) String() string {
 func (*ClusterReport) ProtoMessage() {}
 
 func (x *ClusterReport) ProtoReflect() protoreflect.Message {
-	mi := &file_hdfs_hdfs_proto_msgTypes[26]
+	mi := &file_hdfs_hdfs_proto_msgTypes[34]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1967,7 +2686,7 @@ func (x *ClusterReport) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ClusterReport.ProtoReflect.Descriptor instead.
 func (*ClusterReport) Descriptor() ([]byte, []int) {
-	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{26}
+	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{34}
 }
 
 func (x *ClusterReport) GetSettings() []string {
@@ -2065,7 +2784,7 @@ type Heartbeat struct {
 
 func (x *Heartbeat) Reset() {
 	*x = Heartbeat{}
-	mi := &file_hdfs_hdfs_proto_msgTypes[27]
+	mi := &file_hdfs_hdfs_proto_msgTypes[35]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2077,7 +2796,7 @@ func (x *Heartbeat) String() string {
 func (*Heartbeat) ProtoMessage() {}
 
 func (x *Heartbeat) ProtoReflect() protoreflect.Message {
-	mi := &file_hdfs_hdfs_proto_msgTypes[27]
+	mi := &file_hdfs_hdfs_proto_msgTypes[35]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2090,7 +2809,7 @@ func (x *Heartbeat) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Heartbeat.ProtoReflect.Descriptor instead.
 func (*Heartbeat) Descriptor() ([]byte, []int) {
-	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{27}
+	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{35}
 }
 
 func (x *Heartbeat) GetHost() *Host {
@@ -2197,7 +2916,7 @@ type Inventory struct {
 
 func (x *Inventory) Reset() {
 	*x = Inventory{}
-	mi := &file_hdfs_hdfs_proto_msgTypes[28]
+	mi := &file_hdfs_hdfs_proto_msgTypes[36]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2209,7 +2928,7 @@ func (x *Inventory) String() string {
 func (*Inventory) ProtoMessage() {}
 
 func (x *Inventory) ProtoReflect() protoreflect.Message {
-	mi := &file_hdfs_hdfs_proto_msgTypes[28]
+	mi := &file_hdfs_hdfs_proto_msgTypes[36]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2222,7 +2941,7 @@ func (x *Inventory) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Inventory.ProtoReflect.Descriptor instead.
 func (*Inventory) Descriptor() ([]byte, []int) {
-	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{28}
+	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{36}
 }
 
 func (x *Inventory) GetFrom() uint64 {
@@ -2265,7 +2984,7 @@ type Orders struct {
 
 func (x *Orders) Reset() {
 	*x = Orders{}
-	mi := &file_hdfs_hdfs_proto_msgTypes[29]
+	mi := &file_hdfs_hdfs_proto_msgTypes[37]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2277,7 +2996,7 @@ func (x *Orders) String() string {
 func (*Orders) ProtoMessage() {}
 
 func (x *Orders) ProtoReflect() protoreflect.Message {
-	mi := &file_hdfs_hdfs_proto_msgTypes[29]
+	mi := &file_hdfs_hdfs_proto_msgTypes[37]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2290,7 +3009,7 @@ func (x *Orders) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Orders.ProtoReflect.Descriptor instead.
 func (*Orders) Descriptor() ([]byte, []int) {
-	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{29}
+	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{37}
 }
 
 func (x *Orders) GetSession() uint64 {
@@ -2357,7 +3076,7 @@ type ReadRequest struct {
 
 func (x *ReadRequest) Reset() {
 	*x = ReadRequest{}
-	mi := &file_hdfs_hdfs_proto_msgTypes[30]
+	mi := &file_hdfs_hdfs_proto_msgTypes[38]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2369,7 +3088,7 @@ func (x *ReadRequest) String() string {
 func (*ReadRequest) ProtoMessage() {}
 
 func (x *ReadRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_hdfs_hdfs_proto_msgTypes[30]
+	mi := &file_hdfs_hdfs_proto_msgTypes[38]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2382,7 +3101,7 @@ func (x *ReadRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReadRequest.ProtoReflect.Descriptor instead.
 func (*ReadRequest) Descriptor() ([]byte, []int) {
-	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{30}
+	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{38}
 }
 
 func (x *ReadRequest) GetBlock() *Block {
@@ -2431,7 +3150,7 @@ type Piece struct {
 
 func (x *Piece) Reset() {
 	*x = Piece{}
-	mi := &file_hdfs_hdfs_proto_msgTypes[31]
+	mi := &file_hdfs_hdfs_proto_msgTypes[39]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2443,7 +3162,7 @@ func (x *Piece) String() string {
 func (*Piece) ProtoMessage() {}
 
 func (x *Piece) ProtoReflect() protoreflect.Message {
-	mi := &file_hdfs_hdfs_proto_msgTypes[31]
+	mi := &file_hdfs_hdfs_proto_msgTypes[39]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2456,7 +3175,7 @@ func (x *Piece) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Piece.ProtoReflect.Descriptor instead.
 func (*Piece) Descriptor() ([]byte, []int) {
-	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{31}
+	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{39}
 }
 
 func (x *Piece) GetSums() []byte {
@@ -2485,7 +3204,7 @@ type PutRequest struct {
 
 func (x *PutRequest) Reset() {
 	*x = PutRequest{}
-	mi := &file_hdfs_hdfs_proto_msgTypes[32]
+	mi := &file_hdfs_hdfs_proto_msgTypes[40]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2497,7 +3216,7 @@ func (x *PutRequest) String() string {
 func (*PutRequest) ProtoMessage() {}
 
 func (x *PutRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_hdfs_hdfs_proto_msgTypes[32]
+	mi := &file_hdfs_hdfs_proto_msgTypes[40]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2510,7 +3229,7 @@ func (x *PutRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PutRequest.ProtoReflect.Descriptor instead.
 func (*PutRequest) Descriptor() ([]byte, []int) {
-	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{32}
+	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{40}
 }
 
 func (x *PutRequest) GetBlock() *Block {
@@ -2546,7 +3265,7 @@ type Holding struct {
 
 func (x *Holding) Reset() {
 	*x = Holding{}
-	mi := &file_hdfs_hdfs_proto_msgTypes[33]
+	mi := &file_hdfs_hdfs_proto_msgTypes[41]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2558,7 +3277,7 @@ func (x *Holding) String() string {
 func (*Holding) ProtoMessage() {}
 
 func (x *Holding) ProtoReflect() protoreflect.Message {
-	mi := &file_hdfs_hdfs_proto_msgTypes[33]
+	mi := &file_hdfs_hdfs_proto_msgTypes[41]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2571,7 +3290,7 @@ func (x *Holding) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Holding.ProtoReflect.Descriptor instead.
 func (*Holding) Descriptor() ([]byte, []int) {
-	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{33}
+	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{41}
 }
 
 func (x *Holding) GetLength() int64 {
@@ -2597,7 +3316,7 @@ type Digest struct {
 
 func (x *Digest) Reset() {
 	*x = Digest{}
-	mi := &file_hdfs_hdfs_proto_msgTypes[34]
+	mi := &file_hdfs_hdfs_proto_msgTypes[42]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2609,7 +3328,7 @@ func (x *Digest) String() string {
 func (*Digest) ProtoMessage() {}
 
 func (x *Digest) ProtoReflect() protoreflect.Message {
-	mi := &file_hdfs_hdfs_proto_msgTypes[34]
+	mi := &file_hdfs_hdfs_proto_msgTypes[42]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2622,7 +3341,7 @@ func (x *Digest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Digest.ProtoReflect.Descriptor instead.
 func (*Digest) Descriptor() ([]byte, []int) {
-	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{34}
+	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{42}
 }
 
 func (x *Digest) GetMd5() []byte {
@@ -2643,7 +3362,7 @@ type CloneRequest struct {
 
 func (x *CloneRequest) Reset() {
 	*x = CloneRequest{}
-	mi := &file_hdfs_hdfs_proto_msgTypes[35]
+	mi := &file_hdfs_hdfs_proto_msgTypes[43]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2655,7 +3374,7 @@ func (x *CloneRequest) String() string {
 func (*CloneRequest) ProtoMessage() {}
 
 func (x *CloneRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_hdfs_hdfs_proto_msgTypes[35]
+	mi := &file_hdfs_hdfs_proto_msgTypes[43]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2668,7 +3387,7 @@ func (x *CloneRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CloneRequest.ProtoReflect.Descriptor instead.
 func (*CloneRequest) Descriptor() ([]byte, []int) {
-	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{35}
+	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{43}
 }
 
 func (x *CloneRequest) GetSource() *LocatedBlock {
@@ -2700,7 +3419,7 @@ type WriteRequest struct {
 
 func (x *WriteRequest) Reset() {
 	*x = WriteRequest{}
-	mi := &file_hdfs_hdfs_proto_msgTypes[36]
+	mi := &file_hdfs_hdfs_proto_msgTypes[44]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2712,7 +3431,7 @@ func (x *WriteRequest) String() string {
 func (*WriteRequest) ProtoMessage() {}
 
 func (x *WriteRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_hdfs_hdfs_proto_msgTypes[36]
+	mi := &file_hdfs_hdfs_proto_msgTypes[44]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2725,7 +3444,7 @@ func (x *WriteRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WriteRequest.ProtoReflect.Descriptor instead.
 func (*WriteRequest) Descriptor() ([]byte, []int) {
-	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{36}
+	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{44}
 }
 
 func (x *WriteRequest) GetBlock() *Block {
@@ -2778,7 +3497,7 @@ type Packet struct {
 
 func (x *Packet) Reset() {
 	*x = Packet{}
-	mi := &file_hdfs_hdfs_proto_msgTypes[37]
+	mi := &file_hdfs_hdfs_proto_msgTypes[45]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2790,7 +3509,7 @@ func (x *Packet) String() string {
 func (*Packet) ProtoMessage() {}
 
 func (x *Packet) ProtoReflect() protoreflect.Message {
-	mi := &file_hdfs_hdfs_proto_msgTypes[37]
+	mi := &file_hdfs_hdfs_proto_msgTypes[45]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2803,7 +3522,7 @@ func (x *Packet) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Packet.ProtoReflect.Descriptor instead.
 func (*Packet) Descriptor() ([]byte, []int) {
-	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{37}
+	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{45}
 }
 
 func (x *Packet) GetOffset() int64 {
@@ -2854,7 +3573,7 @@ type Ack struct {
 
 func (x *Ack) Reset() {
 	*x = Ack{}
-	mi := &file_hdfs_hdfs_proto_msgTypes[38]
+	mi := &file_hdfs_hdfs_proto_msgTypes[46]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2866,7 +3585,7 @@ func (x *Ack) String() string {
 func (*Ack) ProtoMessage() {}
 
 func (x *Ack) ProtoReflect() protoreflect.Message {
-	mi := &file_hdfs_hdfs_proto_msgTypes[38]
+	mi := &file_hdfs_hdfs_proto_msgTypes[46]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2879,7 +3598,7 @@ func (x *Ack) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Ack.ProtoReflect.Descriptor instead.
 func (*Ack) Descriptor() ([]byte, []int) {
-	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{38}
+	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{46}
 }
 
 func (x *Ack) GetFailed() uint32 {
@@ -2911,7 +3630,7 @@ type SealRequest struct {
 
 func (x *SealRequest) Reset() {
 	*x = SealRequest{}
-	mi := &file_hdfs_hdfs_proto_msgTypes[39]
+	mi := &file_hdfs_hdfs_proto_msgTypes[47]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2923,7 +3642,7 @@ func (x *SealRequest) String() string {
 func (*SealRequest) ProtoMessage() {}
 
 func (x *SealRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_hdfs_hdfs_proto_msgTypes[39]
+	mi := &file_hdfs_hdfs_proto_msgTypes[47]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2936,7 +3655,7 @@ func (x *SealRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SealRequest.ProtoReflect.Descriptor instead.
 func (*SealRequest) Descriptor() ([]byte, []int) {
-	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{39}
+	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{47}
 }
 
 func (x *SealRequest) GetId() uint64 {
@@ -2975,11 +3694,12 @@ const file_hdfs_hdfs_proto_rawDesc = "" +
 	"\x05Block\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x04R\x02id\x12\x14\n" +
 	"\x05stamp\x18\x02 \x01(\x04R\x05stamp\x12\x16\n" +
-	"\x06length\x18\x03 \x01(\x03R\x06length\"H\n" +
+	"\x06length\x18\x03 \x01(\x03R\x06length\"b\n" +
 	"\x04Host\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x18\n" +
 	"\aaddress\x18\x02 \x01(\tR\aaddress\x12\x12\n" +
-	"\x04rack\x18\x03 \x01(\tR\x04rack\"\xeb\x01\n" +
+	"\x04rack\x18\x03 \x01(\tR\x04rack\x12\x18\n" +
+	"\agateway\x18\x04 \x01(\tR\agateway\"\xeb\x01\n" +
 	"\fLocatedBlock\x12(\n" +
 	"\x05block\x18\x01 \x01(\v2\x12.howdah.hdfs.BlockR\x05block\x12\x16\n" +
 	"\x06offset\x18\x02 \x01(\x03R\x06offset\x12'\n" +
@@ -2988,7 +3708,7 @@ const file_hdfs_hdfs_proto_rawDesc = "" +
 	"\x04good\x18\x05 \x01(\rR\x04good\x12\x18\n" +
 	"\acorrupt\x18\x06 \x01(\rR\acorrupt\x12\x18\n" +
 	"\agrowing\x18\a \x01(\bR\agrowing\x12\x12\n" +
-	"\x04thin\x18\b \x01(\bR\x04thin\"\xe9\x02\n" +
+	"\x04thin\x18\b \x01(\bR\x04thin\"\xd5\x03\n" +
 	"\n" +
 	"FileStatus\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x04R\x02id\x12\x12\n" +
@@ -3005,21 +3725,28 @@ const file_hdfs_hdfs_proto_rawDesc = "" +
 	" \x01(\x03R\x0emodifiedMillis\x12\x12\n" +
 	"\x04open\x18\v \x01(\bR\x04open\x12'\n" +
 	"\x0faccessed_millis\x18\f \x01(\x03R\x0eaccessedMillis\x12\x1a\n" +
-	"\bchildren\x18\r \x01(\x03R\bchildren\"9\n" +
+	"\bchildren\x18\r \x01(\x03R\bchildren\x12\x10\n" +
+	"\x03acl\x18\x0e \x01(\bR\x03acl\x12\x16\n" +
+	"\x06extras\x18\x0f \x01(\x06R\x06extras\x12$\n" +
+	"\rsnapshottable\x18\x10 \x01(\bR\rsnapshottable\x12\x1a\n" +
+	"\bsnapshot\x18\x11 \x01(\x04R\bsnapshot\"9\n" +
 	"\vStatRequest\x12\x12\n" +
 	"\x04path\x18\x01 \x01(\tR\x04path\x12\x16\n" +
-	"\x06access\x18\x02 \x01(\rR\x06access\"P\n" +
+	"\x06access\x18\x02 \x01(\rR\x06access\"h\n" +
 	"\fMkdirRequest\x12\x12\n" +
 	"\x04path\x18\x01 \x01(\tR\x04path\x12\x18\n" +
 	"\aparents\x18\x02 \x01(\bR\aparents\x12\x12\n" +
-	"\x04mode\x18\x03 \x01(\rR\x04mode\"\x96\x01\n" +
+	"\x04mode\x18\x03 \x01(\rR\x04mode\x12\x16\n" +
+	"\x06masked\x18\x04 \x01(\rR\x06masked\"\xc8\x01\n" +
 	"\rCreateRequest\x12\x12\n" +
 	"\x04path\x18\x01 \x01(\tR\x04path\x12\x1c\n" +
 	"\toverwrite\x18\x02 \x01(\bR\toverwrite\x12 \n" +
 	"\vreplication\x18\x03 \x01(\rR\vreplication\x12\x1d\n" +
 	"\n" +
 	"block_size\x18\x04 \x01(\x03R\tblockSize\x12\x12\n" +
-	"\x04mode\x18\x05 \x01(\rR\x04mode\"\"\n" +
+	"\x04mode\x18\x05 \x01(\rR\x04mode\x12\x16\n" +
+	"\x06masked\x18\x06 \x01(\rR\x06masked\x12\x18\n" +
+	"\aparents\x18\a \x01(\bR\aparents\"\"\n" +
 	"\fLeaseRequest\x12\x12\n" +
 	"\x04path\x18\x01 \x01(\tR\x04path\"=\n" +
 	"\x0fTruncateRequest\x12\x12\n" +
@@ -3054,12 +3781,67 @@ const file_hdfs_hdfs_proto_rawDesc = "" +
 	"\n" +
 	"name_quota\x18\x05 \x01(\x03R\tnameQuota\x12\x1f\n" +
 	"\vspace_quota\x18\x06 \x01(\x03R\n" +
-	"spaceQuota\"j\n" +
+	"spaceQuota\"\xb2\x01\n" +
+	"\bAclEntry\x12\x18\n" +
+	"\adefault\x18\x01 \x01(\bR\adefault\x12.\n" +
+	"\x04kind\x18\x02 \x01(\x0e2\x1a.howdah.hdfs.AclEntry.KindR\x04kind\x12\x12\n" +
+	"\x04name\x18\x03 \x01(\tR\x04name\x12\x16\n" +
+	"\x06access\x18\x04 \x01(\rR\x06access\"0\n" +
+	"\x04Kind\x12\b\n" +
+	"\x04USER\x10\x00\x12\t\n" +
+	"\x05GROUP\x10\x01\x12\b\n" +
+	"\x04MASK\x10\x02\x12\t\n" +
+	"\x05OTHER\x10\x03\"\xd8\x01\n" +
+	"\n" +
+	"AclRequest\x12\x12\n" +
+	"\x04path\x18\x01 \x01(\tR\x04path\x126\n" +
+	"\x06change\x18\x02 \x01(\x0e2\x1e.howdah.hdfs.AclRequest.ChangeR\x06change\x12/\n" +
+	"\aentries\x18\x03 \x03(\v2\x15.howdah.hdfs.AclEntryR\aentries\"M\n" +
+	"\x06Change\x12\n" +
+	"\n" +
+	"\x06MODIFY\x10\x00\x12\n" +
+	"\n" +
+	"\x06REMOVE\x10\x01\x12\a\n" +
+	"\x03SET\x10\x02\x12\x12\n" +
+	"\x0eREMOVE_DEFAULT\x10\x03\x12\x0e\n" +
+	"\n" +
+	"REMOVE_ALL\x10\x04\"g\n" +
+	"\x03Acl\x12/\n" +
+	"\x06status\x18\x01 \x01(\v2\x17.howdah.hdfs.FileStatusR\x06status\x12/\n" +
+	"\aentries\x18\x02 \x03(\v2\x15.howdah.hdfs.AclEntryR\aentries\"1\n" +
+	"\x05Xattr\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\fR\x05value\"4\n" +
+	"\x06Xattrs\x12*\n" +
+	"\x06xattrs\x18\x01 \x03(\v2\x12.howdah.hdfs.XattrR\x06xattrs\"~\n" +
+	"\fXattrRequest\x12\x12\n" +
+	"\x04path\x18\x01 \x01(\tR\x04path\x12(\n" +
+	"\x05xattr\x18\x02 \x01(\v2\x12.howdah.hdfs.XattrR\x05xattr\x12\x16\n" +
+	"\x06create\x18\x03 \x01(\bR\x06create\x12\x18\n" +
+	"\areplace\x18\x04 \x01(\bR\areplace\"\xd8\x01\n" +
+	"\x0fSnapshotRequest\x12\x12\n" +
+	"\x04path\x18\x01 \x01(\tR\x04path\x12;\n" +
+	"\x06change\x18\x02 \x01(\x0e2#.howdah.hdfs.SnapshotRequest.ChangeR\x06change\x12\x12\n" +
+	"\x04name\x18\x03 \x01(\tR\x04name\x12\x19\n" +
+	"\bnew_name\x18\x04 \x01(\tR\anewName\"E\n" +
+	"\x06Change\x12\n" +
+	"\n" +
+	"\x06CREATE\x10\x00\x12\n" +
+	"\n" +
+	"\x06DELETE\x10\x01\x12\n" +
+	"\n" +
+	"\x06RENAME\x10\x02\x12\t\n" +
+	"\x05ALLOW\x10\x03\x12\f\n" +
+	"\bDISALLOW\x10\x04\"i\n" +
+	"\x0eSnapshottables\x129\n" +
+	"\vdirectories\x18\x01 \x03(\v2\x17.howdah.hdfs.FileStatusR\vdirectories\x12\x1c\n" +
+	"\tsnapshots\x18\x02 \x03(\rR\tsnapshots\"~\n" +
 	"\rRenameRequest\x12\x12\n" +
 	"\x04from\x18\x01 \x01(\tR\x04from\x12\x0e\n" +
 	"\x02to\x18\x02 \x01(\tR\x02to\x12\x1c\n" +
 	"\toverwrite\x18\x03 \x01(\bR\toverwrite\x12\x17\n" +
-	"\aonly_id\x18\x04 \x01(\x04R\x06onlyId\"Z\n" +
+	"\aonly_id\x18\x04 \x01(\x04R\x06onlyId\x12\x12\n" +
+	"\x04into\x18\x05 \x01(\bR\x04into\"Z\n" +
 	"\rDeleteRequest\x12\x12\n" +
 	"\x04path\x18\x01 \x01(\tR\x04path\x12\x1c\n" +
 	"\trecursive\x18\x02 \x01(\bR\trecursive\x12\x17\n" +
@@ -3072,12 +3854,13 @@ const file_hdfs_hdfs_proto_rawDesc = "" +
 	"\aListing\x121\n" +
 	"\aentries\x18\x01 \x03(\v2\x17.howdah.hdfs.FileStatusR\aentries\x12\x12\n" +
 	"\x04more\x18\x02 \x01(\bR\x04more\x122\n" +
-	"\alocated\x18\x03 \x03(\v2\x18.howdah.hdfs.LocatedFileR\alocated\"r\n" +
+	"\alocated\x18\x03 \x03(\v2\x18.howdah.hdfs.LocatedFileR\alocated\"\x8e\x01\n" +
 	"\rLocateRequest\x12\x12\n" +
 	"\x04path\x18\x01 \x01(\tR\x04path\x12\x0e\n" +
 	"\x02id\x18\x02 \x01(\x04R\x02id\x12\x16\n" +
 	"\x06offset\x18\x03 \x01(\x03R\x06offset\x12%\n" +
-	"\x04near\x18\x04 \x01(\v2\x11.howdah.hdfs.HostR\x04near\"q\n" +
+	"\x04near\x18\x04 \x01(\v2\x11.howdah.hdfs.HostR\x04near\x12\x1a\n" +
+	"\bsnapshot\x18\x05 \x01(\x04R\bsnapshot\"q\n" +
 	"\vLocatedFile\x12/\n" +
 	"\x06status\x18\x01 \x01(\v2\x17.howdah.hdfs.FileStatusR\x06status\x121\n" +
 	"\x06blocks\x18\x02 \x03(\v2\x19.howdah.hdfs.LocatedBlockR\x06blocks\"\xcf\x01\n" +
@@ -3227,85 +4010,105 @@ func file_hdfs_hdfs_proto_rawDescGZIP() []byte {
 	return file_hdfs_hdfs_proto_rawDescData
 }
 
-var file_hdfs_hdfs_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_hdfs_hdfs_proto_msgTypes = make([]protoimpl.MessageInfo, 40)
+var file_hdfs_hdfs_proto_enumTypes = make([]protoimpl.EnumInfo, 5)
+var file_hdfs_hdfs_proto_msgTypes = make([]protoimpl.MessageInfo, 48)
 var file_hdfs_hdfs_proto_goTypes = []any{
-	(Service)(0),              // 0: howdah.hdfs.Service
-	(ReplicaState)(0),         // 1: howdah.hdfs.ReplicaState
-	(*Block)(nil),             // 2: howdah.hdfs.Block
-	(*Host)(nil),              // 3: howdah.hdfs.Host
-	(*LocatedBlock)(nil),      // 4: howdah.hdfs.LocatedBlock
-	(*FileStatus)(nil),        // 5: howdah.hdfs.FileStatus
-	(*StatRequest)(nil),       // 6: howdah.hdfs.StatRequest
-	(*MkdirRequest)(nil),      // 7: howdah.hdfs.MkdirRequest
-	(*CreateRequest)(nil),     // 8: howdah.hdfs.CreateRequest
-	(*LeaseRequest)(nil),      // 9: howdah.hdfs.LeaseRequest
-	(*TruncateRequest)(nil),   // 10: howdah.hdfs.TruncateRequest
-	(*ConcatRequest)(nil),     // 11: howdah.hdfs.ConcatRequest
-	(*AttributesRequest)(nil), // 12: howdah.hdfs.AttributesRequest
-	(*Summary)(nil),           // 13: howdah.hdfs.Summary
-	(*RenameRequest)(nil),     // 14: howdah.hdfs.RenameRequest
-	(*DeleteRequest)(nil),     // 15: howdah.hdfs.DeleteRequest
-	(*ListRequest)(nil),       // 16: howdah.hdfs.ListRequest
-	(*Listing)(nil),           // 17: howdah.hdfs.Listing
-	(*LocateRequest)(nil),     // 18: howdah.hdfs.LocateRequest
-	(*LocatedFile)(nil),       // 19: howdah.hdfs.LocatedFile
-	(*WriterRequest)(nil),     // 20: howdah.hdfs.WriterRequest
-	(*Membership)(nil),        // 21: howdah.hdfs.Membership
-	(*SafeModeRequest)(nil),   // 22: howdah.hdfs.SafeModeRequest
-	(*ServiceRequest)(nil),    // 23: howdah.hdfs.ServiceRequest
-	(*BalanceRequest)(nil),    // 24: howdah.hdfs.BalanceRequest
-	(*BalanceProgress)(nil),   // 25: howdah.hdfs.BalanceProgress
-	(*ReportRequest)(nil),     // 26: howdah.hdfs.ReportRequest
-	(*NodeReport)(nil),        // 27: howdah.hdfs.NodeReport
-	(*ClusterReport)(nil),     // 28: howdah.hdfs.ClusterReport
-	(*Heartbeat)(nil),         // 29: howdah.hdfs.Heartbeat
-	(*Inventory)(nil),         // 30: howdah.hdfs.Inventory
-	(*Orders)(nil),            // 31: howdah.hdfs.Orders
-	(*ReadRequest)(nil),       // 32: howdah.hdfs.ReadRequest
-	(*Piece)(nil),             // 33: howdah.hdfs.Piece
-	(*PutRequest)(nil),        // 34: howdah.hdfs.PutRequest
-	(*Holding)(nil),           // 35: howdah.hdfs.Holding
-	(*Digest)(nil),            // 36: howdah.hdfs.Digest
-	(*CloneRequest)(nil),      // 37: howdah.hdfs.CloneRequest
-	(*WriteRequest)(nil),      // 38: howdah.hdfs.WriteRequest
-	(*Packet)(nil),            // 39: howdah.hdfs.Packet
-	(*Ack)(nil),               // 40: howdah.hdfs.Ack
-	(*SealRequest)(nil),       // 41: howdah.hdfs.SealRequest
+	(Service)(0),                // 0: howdah.hdfs.Service
+	(ReplicaState)(0),           // 1: howdah.hdfs.ReplicaState
+	(AclEntry_Kind)(0),          // 2: howdah.hdfs.AclEntry.Kind
+	(AclRequest_Change)(0),      // 3: howdah.hdfs.AclRequest.Change
+	(SnapshotRequest_Change)(0), // 4: howdah.hdfs.SnapshotRequest.Change
+	(*Block)(nil),               // 5: howdah.hdfs.Block
+	(*Host)(nil),                // 6: howdah.hdfs.Host
+	(*LocatedBlock)(nil),        // 7: howdah.hdfs.LocatedBlock
+	(*FileStatus)(nil),          // 8: howdah.hdfs.FileStatus
+	(*StatRequest)(nil),         // 9: howdah.hdfs.StatRequest
+	(*MkdirRequest)(nil),        // 10: howdah.hdfs.MkdirRequest
+	(*CreateRequest)(nil),       // 11: howdah.hdfs.CreateRequest
+	(*LeaseRequest)(nil),        // 12: howdah.hdfs.LeaseRequest
+	(*TruncateRequest)(nil),     // 13: howdah.hdfs.TruncateRequest
+	(*ConcatRequest)(nil),       // 14: howdah.hdfs.ConcatRequest
+	(*AttributesRequest)(nil),   // 15: howdah.hdfs.AttributesRequest
+	(*Summary)(nil),             // 16: howdah.hdfs.Summary
+	(*AclEntry)(nil),            // 17: howdah.hdfs.AclEntry
+	(*AclRequest)(nil),          // 18: howdah.hdfs.AclRequest
+	(*Acl)(nil),                 // 19: howdah.hdfs.Acl
+	(*Xattr)(nil),               // 20: howdah.hdfs.Xattr
+	(*Xattrs)(nil),              // 21: howdah.hdfs.Xattrs
+	(*XattrRequest)(nil),        // 22: howdah.hdfs.XattrRequest
+	(*SnapshotRequest)(nil),     // 23: howdah.hdfs.SnapshotRequest
+	(*Snapshottables)(nil),      // 24: howdah.hdfs.Snapshottables
+	(*RenameRequest)(nil),       // 25: howdah.hdfs.RenameRequest
+	(*DeleteRequest)(nil),       // 26: howdah.hdfs.DeleteRequest
+	(*ListRequest)(nil),         // 27: howdah.hdfs.ListRequest
+	(*Listing)(nil),             // 28: howdah.hdfs.Listing
+	(*LocateRequest)(nil),       // 29: howdah.hdfs.LocateRequest
+	(*LocatedFile)(nil),         // 30: howdah.hdfs.LocatedFile
+	(*WriterRequest)(nil),       // 31: howdah.hdfs.WriterRequest
+	(*Membership)(nil),          // 32: howdah.hdfs.Membership
+	(*SafeModeRequest)(nil),     // 33: howdah.hdfs.SafeModeRequest
+	(*ServiceRequest)(nil),      // 34: howdah.hdfs.ServiceRequest
+	(*BalanceRequest)(nil),      // 35: howdah.hdfs.BalanceRequest
+	(*BalanceProgress)(nil),     // 36: howdah.hdfs.BalanceProgress
+	(*ReportRequest)(nil),       // 37: howdah.hdfs.ReportRequest
+	(*NodeReport)(nil),          // 38: howdah.hdfs.NodeReport
+	(*ClusterReport)(nil),       // 39: howdah.hdfs.ClusterReport
+	(*Heartbeat)(nil),           // 40: howdah.hdfs.Heartbeat
+	(*Inventory)(nil),           // 41: howdah.hdfs.Inventory
+	(*Orders)(nil),              // 42: howdah.hdfs.Orders
+	(*ReadRequest)(nil),         // 43: howdah.hdfs.ReadRequest
+	(*Piece)(nil),               // 44: howdah.hdfs.Piece
+	(*PutRequest)(nil),          // 45: howdah.hdfs.PutRequest
+	(*Holding)(nil),             // 46: howdah.hdfs.Holding
+	(*Digest)(nil),              // 47: howdah.hdfs.Digest
+	(*CloneRequest)(nil),        // 48: howdah.hdfs.CloneRequest
+	(*WriteRequest)(nil),        // 49: howdah.hdfs.WriteRequest
+	(*Packet)(nil),              // 50: howdah.hdfs.Packet
+	(*Ack)(nil),                 // 51: howdah.hdfs.Ack
+	(*SealRequest)(nil),         // 52: howdah.hdfs.SealRequest
 }
 var file_hdfs_hdfs_proto_depIdxs = []int32{
-	2,  // 0: howdah.hdfs.LocatedBlock.block:type_name -> howdah.hdfs.Block
-	3,  // 1: howdah.hdfs.LocatedBlock.hosts:type_name -> howdah.hdfs.Host
-	5,  // 2: howdah.hdfs.Listing.entries:type_name -> howdah.hdfs.FileStatus
-	19, // 3: howdah.hdfs.Listing.located:type_name -> howdah.hdfs.LocatedFile
-	3,  // 4: howdah.hdfs.LocateRequest.near:type_name -> howdah.hdfs.Host
-	5,  // 5: howdah.hdfs.LocatedFile.status:type_name -> howdah.hdfs.FileStatus
-	4,  // 6: howdah.hdfs.LocatedFile.blocks:type_name -> howdah.hdfs.LocatedBlock
-	2,  // 7: howdah.hdfs.WriterRequest.last:type_name -> howdah.hdfs.Block
-	3,  // 8: howdah.hdfs.WriterRequest.pipeline:type_name -> howdah.hdfs.Host
-	3,  // 9: howdah.hdfs.WriterRequest.near:type_name -> howdah.hdfs.Host
-	0,  // 10: howdah.hdfs.ServiceRequest.service:type_name -> howdah.hdfs.Service
-	3,  // 11: howdah.hdfs.NodeReport.host:type_name -> howdah.hdfs.Host
-	0,  // 12: howdah.hdfs.NodeReport.service:type_name -> howdah.hdfs.Service
-	27, // 13: howdah.hdfs.ClusterReport.nodes:type_name -> howdah.hdfs.NodeReport
-	3,  // 14: howdah.hdfs.Heartbeat.host:type_name -> howdah.hdfs.Host
-	30, // 15: howdah.hdfs.Heartbeat.inventory:type_name -> howdah.hdfs.Inventory
-	2,  // 16: howdah.hdfs.Orders.delete:type_name -> howdah.hdfs.Block
-	4,  // 17: howdah.hdfs.Orders.copy:type_name -> howdah.hdfs.LocatedBlock
-	4,  // 18: howdah.hdfs.Orders.trim:type_name -> howdah.hdfs.LocatedBlock
-	2,  // 19: howdah.hdfs.ReadRequest.block:type_name -> howdah.hdfs.Block
-	2,  // 20: howdah.hdfs.PutRequest.block:type_name -> howdah.hdfs.Block
-	33, // 21: howdah.hdfs.PutRequest.piece:type_name -> howdah.hdfs.Piece
-	4,  // 22: howdah.hdfs.CloneRequest.source:type_name -> howdah.hdfs.LocatedBlock
-	2,  // 23: howdah.hdfs.CloneRequest.clone:type_name -> howdah.hdfs.Block
-	2,  // 24: howdah.hdfs.WriteRequest.block:type_name -> howdah.hdfs.Block
-	3,  // 25: howdah.hdfs.WriteRequest.downstream:type_name -> howdah.hdfs.Host
-	2,  // 26: howdah.hdfs.SealRequest.closed:type_name -> howdah.hdfs.Block
-	27, // [27:27] is the sub-list for method output_type
-	27, // [27:27] is the sub-list for method input_type
-	27, // [27:27] is the sub-list for extension type_name
-	27, // [27:27] is the sub-list for extension extendee
-	0,  // [0:27] is the sub-list for field type_name
+	5,  // 0: howdah.hdfs.LocatedBlock.block:type_name -> howdah.hdfs.Block
+	6,  // 1: howdah.hdfs.LocatedBlock.hosts:type_name -> howdah.hdfs.Host
+	2,  // 2: howdah.hdfs.AclEntry.kind:type_name -> howdah.hdfs.AclEntry.Kind
+	3,  // 3: howdah.hdfs.AclRequest.change:type_name -> howdah.hdfs.AclRequest.Change
+	17, // 4: howdah.hdfs.AclRequest.entries:type_name -> howdah.hdfs.AclEntry
+	8,  // 5: howdah.hdfs.Acl.status:type_name -> howdah.hdfs.FileStatus
+	17, // 6: howdah.hdfs.Acl.entries:type_name -> howdah.hdfs.AclEntry
+	20, // 7: howdah.hdfs.Xattrs.xattrs:type_name -> howdah.hdfs.Xattr
+	20, // 8: howdah.hdfs.XattrRequest.xattr:type_name -> howdah.hdfs.Xattr
+	4,  // 9: howdah.hdfs.SnapshotRequest.change:type_name -> howdah.hdfs.SnapshotRequest.Change
+	8,  // 10: howdah.hdfs.Snapshottables.directories:type_name -> howdah.hdfs.FileStatus
+	8,  // 11: howdah.hdfs.Listing.entries:type_name -> howdah.hdfs.FileStatus
+	30, // 12: howdah.hdfs.Listing.located:type_name -> howdah.hdfs.LocatedFile
+	6,  // 13: howdah.hdfs.LocateRequest.near:type_name -> howdah.hdfs.Host
+	8,  // 14: howdah.hdfs.LocatedFile.status:type_name -> howdah.hdfs.FileStatus
+	7,  // 15: howdah.hdfs.LocatedFile.blocks:type_name -> howdah.hdfs.LocatedBlock
+	5,  // 16: howdah.hdfs.WriterRequest.last:type_name -> howdah.hdfs.Block
+	6,  // 17: howdah.hdfs.WriterRequest.pipeline:type_name -> howdah.hdfs.Host
+	6,  // 18: howdah.hdfs.WriterRequest.near:type_name -> howdah.hdfs.Host
+	0,  // 19: howdah.hdfs.ServiceRequest.service:type_name -> howdah.hdfs.Service
+	6,  // 20: howdah.hdfs.NodeReport.host:type_name -> howdah.hdfs.Host
+	0,  // 21: howdah.hdfs.NodeReport.service:type_name -> howdah.hdfs.Service
+	38, // 22: howdah.hdfs.ClusterReport.nodes:type_name -> howdah.hdfs.NodeReport
+	6,  // 23: howdah.hdfs.Heartbeat.host:type_name -> howdah.hdfs.Host
+	41, // 24: howdah.hdfs.Heartbeat.inventory:type_name -> howdah.hdfs.Inventory
+	5,  // 25: howdah.hdfs.Orders.delete:type_name -> howdah.hdfs.Block
+	7,  // 26: howdah.hdfs.Orders.copy:type_name -> howdah.hdfs.LocatedBlock
+	7,  // 27: howdah.hdfs.Orders.trim:type_name -> howdah.hdfs.LocatedBlock
+	5,  // 28: howdah.hdfs.ReadRequest.block:type_name -> howdah.hdfs.Block
+	5,  // 29: howdah.hdfs.PutRequest.block:type_name -> howdah.hdfs.Block
+	44, // 30: howdah.hdfs.PutRequest.piece:type_name -> howdah.hdfs.Piece
+	7,  // 31: howdah.hdfs.CloneRequest.source:type_name -> howdah.hdfs.LocatedBlock
+	5,  // 32: howdah.hdfs.CloneRequest.clone:type_name -> howdah.hdfs.Block
+	5,  // 33: howdah.hdfs.WriteRequest.block:type_name -> howdah.hdfs.Block
+	6,  // 34: howdah.hdfs.WriteRequest.downstream:type_name -> howdah.hdfs.Host
+	5,  // 35: howdah.hdfs.SealRequest.closed:type_name -> howdah.hdfs.Block
+	36, // [36:36] is the sub-list for method output_type
+	36, // [36:36] is the sub-list for method input_type
+	36, // [36:36] is the sub-list for extension type_name
+	36, // [36:36] is the sub-list for extension extendee
+	0,  // [0:36] is the sub-list for field type_name
 }
 
 func init() { file_hdfs_hdfs_proto_init() }
@@ -3319,8 +4122,8 @@ func file_hdfs_hdfs_proto_init() {
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_hdfs_hdfs_proto_rawDesc), len(file_hdfs_hdfs_proto_rawDesc)),
-			NumEnums:      2,
-			NumMessages:   40,
+			NumEnums:      5,
+			NumMessages:   48,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

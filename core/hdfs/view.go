@@ -19,6 +19,9 @@ type FileView struct {
 	Replication       int
 	Open              bool
 	Blocks            []BlockView
+	// Kept says that it is outside the tree: one block of a file in a snapshot, with the length that is used
+	// of it, or a deleted file that has yet to be closed.
+	Kept bool
 }
 
 // DirectoryView is one directory, with the totals that the NameNode keeps of all that is under it.

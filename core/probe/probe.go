@@ -72,6 +72,8 @@ const (
 	BlockMoved        = "hdfs.block-moved"
 	Decommissioned    = "hdfs.decommissioned"
 	TrashEmptied      = "hdfs.trash-emptied"
+	SnapshotRead      = "hdfs.snapshot-read"
+	SealedForSnapshot = "hdfs.sealed-for-snapshot"
 	RareFullReport    = "rare.full-report"
 	RareFarthestFirst = "rare.farthest-first"
 	RareAwaitAcks     = "rare.await-acks"
@@ -129,7 +131,8 @@ func All() []string {
 		ResumeTooShort, WriterInterrupted, OldStampRefused, ReplicaSynced, ReplicaFinalized, ReplicaCorrupt, SyncFailed,
 		WriteFailed, DiskFailed, FileClosed, ReadFailedOver, BlockReopened, Flushed, FlushSecured, TailRescued, GrowingRead, ReadHedged,
 		LocalRead, LeasePreempted, RecoveryWaits, AppendUndone, BlockCut, TreeReaped, ReportSplit, SegmentSynced,
-		SegmentCompacted, DiskRejoined, BlockMoved, Decommissioned, TrashEmptied, RareFullReport, RareFarthestFirst, RareAwaitAcks,
+		SegmentCompacted, DiskRejoined, BlockMoved, Decommissioned, TrashEmptied, SnapshotRead, SealedForSnapshot,
+		RareFullReport, RareFarthestFirst, RareAwaitAcks,
 		JobTrackerElected, TrackerExpired, TrackerRestarted, ContainerStarted, ContainerAdopted, ContainerKilled,
 		AttemptFailed, MapSpilled, MapDone, MapOutputLost, Fetching, FetchedToDisk, FetchFailed, OutputShared, FetchDamaged, AttemptTimedOut,
 		TrackerShunned, Localized, CommandStarted, MergedTwice, PartWritten,

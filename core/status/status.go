@@ -33,6 +33,9 @@ const (
 	SafeMode       Code = 18 // an operator has made the file system read-only
 	Unsupported    Code = 19
 	TooLarge       Code = 20 // a stated limit is passed, so another try is of no use
+	Snapshot       Code = 21 // a directory has snapshots, or does not allow them
+	ReadOnly       Code = 22 // the path is in a snapshot
+	NoAttribute    Code = 23
 )
 
 // File-system codes read as they do in Hadoop's shell, because scripts search for those words.
@@ -43,7 +46,7 @@ var phrases = [...]string{
 	Corrupt: "Checksum error", Retry: "Not ready", NotLeader: "Not the leader", Fenced: "Deposed",
 	Unavailable: "Unavailable", SessionExpired: "Session expired", Busy: "The file is being written",
 	Quota: "Quota exceeded", SafeMode: "Name node is in safe mode", Unsupported: "Not supported by this file system",
-	TooLarge: "Too large",
+	TooLarge: "Too large", Snapshot: "Snapshot error", ReadOnly: "Modification on a read-only snapshot is disallowed", NoAttribute: "No such attribute",
 }
 
 func (c Code) Error() string {

@@ -1,10 +1,13 @@
 package workload
 
 import (
+	"encoding/binary"
 	"fmt"
 	"path"
+	"strings"
 
 	"github.com/howdah/howdah/checker"
+	"github.com/howdah/howdah/core/consensus"
 	"github.com/howdah/howdah/core/env"
 	"github.com/howdah/howdah/core/fs"
 	"github.com/howdah/howdah/core/hdfs"
@@ -48,14 +51,15 @@ func (n *namespaceRun) call(c *Client, call checker.Call, file uint64, answer *c
 	switch call.Verb {
 	case checker.Mkdir, checker.MkdirAll:
 		_, err = hdfs.Mkdir.Call(nameNode, &hdfs.MkdirRequest{Path: name, Parents: call.Verb == checker.MkdirAll, Mode: uint32(call.Number)})
-	case checker.Create, checker.Replace:
+	case checker.Create, checker.CreateAll, checker.Replace:
 		return hdfs.Create.Call(nameNode, &hdfs.CreateRequest{
 			Path: name, Overwrite: call.Verb == checker.Replace, Replication: checker.NewReplication, BlockSize: env.ChunkBytes + call.Tag, Mode: uint32(call.Number),
+			Parents: call.Verb == checker.CreateAll,
 		})
 	case checker.Put:
 		_, err = hdfs.Rename.Call(nameNode, &hdfs.RenameRequest{From: stagedName(c, call), To: name, Overwrite: true})
-	case checker.Rename, checker.RenameF:
-		_, err = hdfs.Rename.Call(nameNode, &hdfs.RenameRequest{From: name, To: other, Overwrite: call.Verb == checker.RenameF})
+	case checker.Rename, checker.RenameF, checker.Move:
+		_, err = hdfs.Rename.Call(nameNode, &hdfs.RenameRequest{From: name, To: other, Overwrite: call.Verb == checker.RenameF, Into: call.Verb == checker.Move})
 	case checker.Delete, checker.DeleteAll:
 		_, err = hdfs.Delete.Call(nameNode, &hdfs.DeleteRequest{Path: name, Recursive: call.Verb == checker.DeleteAll})
 	case checker.Append:
@@ -72,10 +76,51 @@ func (n *namespaceRun) call(c *Client, call checker.Call, file uint64, answer *c
 		_, err = hdfs.Concat.Call(nameNode, &hdfs.ConcatRequest{Path: name, Sources: []string{other}})
 	case checker.Stat, checker.List, checker.Count:
 		err = n.read(c, call.Verb, name, answer)
+	case checker.GetACL, checker.GetLabels:
+		answer.Text, err = readExtras(nameNode, call.Verb, name)
+	case checker.Grant, checker.Revoke, checker.Strip:
+		_, err = hdfs.ChangeACL.Call(nameNode, aclChange(name, call))
+	case checker.Label, checker.Unlabel:
+		sets := call.Verb == checker.Label
+		_, err = hdfs.ChangeXattr.Call(nameNode, &hdfs.XattrRequest{
+			Path: name, Xattr: &hdfs.Xattr{Name: call.To, Value: binary.AppendVarint(nil, call.Tag)}, Create: sets, Replace: sets,
+		})
+	case checker.Allow, checker.Disallow, checker.Snapshot, checker.Unsnapshot:
+		_, err = hdfs.ChangeSnapshots.Call(nameNode, &hdfs.SnapshotRequest{Path: name, Name: call.To, Change: map[checker.Verb]hdfs.SnapshotRequest_Change{
+			checker.Allow: hdfs.SnapshotRequest_ALLOW, checker.Disallow: hdfs.SnapshotRequest_DISALLOW, checker.Unsnapshot: hdfs.SnapshotRequest_DELETE,
+		}[call.Verb]})
 	default:
 		_, err = hdfs.SetAttributes.Call(nameNode, attributes(name, call))
 	}
 	return leased, err
+}
+
+func aclChange(name string, call checker.Call) *hdfs.AclRequest {
+	r, spec := &hdfs.AclRequest{Path: name, Change: hdfs.AclRequest_REMOVE}, call.To
+	switch last := len(spec) - 1; call.Verb {
+	case checker.Strip:
+		r.Change = hdfs.AclRequest_REMOVE_ALL
+	case checker.Grant:
+		r.Change, spec = hdfs.AclRequest_MODIFY, spec[:last]+hdfs.AccessText(uint32(spec[last]-'0'))
+	}
+	r.Entries, _ = hdfs.ParseACL(spec, r.Change) // it is one of the form's values
+	return r
+}
+
+func readExtras(nameNode *consensus.Client, verb checker.Verb, name string) (string, error) {
+	pairs := map[string]int64{}
+	if verb == checker.GetLabels {
+		reply, err := hdfs.GetXattrs.Call(nameNode, &hdfs.StatRequest{Path: name})
+		for _, x := range reply.Xattrs {
+			pairs[x.Name], _ = binary.Varint(x.Value)
+		}
+		return checker.Pairs(pairs), err
+	}
+	acl, err := hdfs.GetACL.Call(nameNode, &hdfs.StatRequest{Path: name})
+	for _, entry := range acl.Entries {
+		pairs[strings.TrimSuffix(entry.Text(), ":"+hdfs.AccessText(entry.Access))] = int64(entry.Access)
+	}
+	return checker.Pairs(pairs), err
 }
 
 func attributes(name string, call checker.Call) *hdfs.AttributesRequest {

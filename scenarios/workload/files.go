@@ -3,6 +3,7 @@ package workload
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -20,12 +21,13 @@ const maxRealBytes = 1 << 30
 
 func filesKind() Kind {
 	return Kind{
-		Name: "files", Help: "Clients write, append to, flush, truncate, join, read and delete files; every acknowledged byte must read back",
+		Name: "files", Help: "Clients write, append to, flush, truncate, join, snapshot, read and delete files; every acknowledged byte must read back",
 		Params: append(timingParams("3", "30"),
 			param.Param{Name: "preload", Default: "0", Check: param.Int("", 0, 1_000_000), Help: "how many files are written before the faults"},
 			param.Param{Name: "size", Default: "0..256KiB", Check: param.Sizes(0, 1<<50), Help: "what one write adds, or a range"},
 			param.Param{Name: "slow", Default: "30%", Check: param.Int("%", 0, 100), Help: "the share of writes that take up to 30s"},
 			param.Param{Name: "abandon", Default: "0%", Check: param.Int("%", 0, 100), Help: "the share of writers that die before they close, or have their file taken"},
+			param.Param{Name: "snapshots", Default: "0%", Check: param.Int("%", 0, 100), Help: "the share of operations that take, read or delete a snapshot"},
 			param.Param{Name: "synthetic", Default: "false", Check: param.Checks(param.ParseBool), Help: "move extents that take no memory, in place of bytes; files are then only written whole"},
 		),
 		Plan: planFiles, New: newFiles,
@@ -48,6 +50,8 @@ func planFiles(params param.Values, random *rand.Rand) []string {
 		known := names[o.client][max(len(names[o.client])-4, 0):] // so that several things happen to one file
 		if o.verb, o.args = pick(random, verbs...), []string{fmt.Sprintf("f%d", i)}; o.at == inSetup || len(known) == 0 {
 			o.verb = "write"
+		} else if params.Int("snapshots") > 0 && random.IntN(100) < params.Int("snapshots") {
+			o.verb, o.args[0] = pick(random, "snapshot", "snapshot", "snapshot", "reread", "reread", "unsnapshot"), pick(random, snapshotNames()...)
 		} else if o.verb != "write" && o.verb != "put" || random.IntN(3) == 0 {
 			o.args[0] = pick(random, known...)
 		}
@@ -86,8 +90,9 @@ func drawManner(verb string, params param.Values, random *rand.Rand) (words []st
 // filesRun knows what each path may hold. Only one client uses each.
 type filesRun struct {
 	synthetic bool
-	planned   int64                 // bytes
-	files     []map[string]*tracked // by client and path
+	planned   int64                  // bytes
+	files     []map[string]*tracked  // by client and path
+	snapshots []map[string]*snapshot // likewise
 }
 
 // tracked is one path.
@@ -106,7 +111,7 @@ func (f *filesRun) check(o op) (err error) {
 		return fmt.Errorf("%q is not a file's name", o.args[0])
 	}
 	switch operands := len(o.args); {
-	case slices.Contains([]string{"read", "delete", "trash"}, o.verb) && operands == 1:
+	case slices.Contains([]string{"read", "delete", "trash", "snapshot", "reread", "unsnapshot"}, o.verb) && operands == 1:
 	case o.verb == "concat" && operands == 2 && !strings.ContainsAny(o.args[1], "/:"):
 	case o.verb == "truncate" && operands == 2:
 		_, err = param.ParseSize(o.args[1])
@@ -118,7 +123,7 @@ func (f *filesRun) check(o op) (err error) {
 			f.planned += min(w.size, maxRealBytes+1)
 		}
 	default:
-		err = errors.New("it is not one of: write, put or append NAME SIZE; truncate NAME SIZE; concat NAME OTHER; setrep NAME N; read, delete or trash NAME")
+		err = errors.New("it is not one of: write, put or append NAME SIZE; truncate NAME SIZE; concat NAME OTHER; setrep NAME N; read, delete, trash, snapshot, reread or unsnapshot NAME")
 	}
 	if f.planned > maxRealBytes {
 		return errors.New("files of over 1GiB in all need synthetic: true")
@@ -132,7 +137,7 @@ func newFiles(spec Spec) (Workload, error) {
 	f := &filesRun{synthetic: spec.Params.Bool("synthetic")}
 	byClient, err := parseOps(spec.Ops, f.check)
 	for range byClient {
-		f.files = append(f.files, map[string]*tracked{})
+		f.files, f.snapshots = append(f.files, map[string]*tracked{}), append(f.snapshots, map[string]*snapshot{})
 	}
 	return Workload{Clients: len(byClient), Setup: perform(byClient, true, f.do), Run: perform(byClient, false, f.do), Verify: f.verify}, err
 }
@@ -146,6 +151,9 @@ func (f *filesRun) file(c *Client, short string) *tracked {
 }
 
 func (f *filesRun) do(c *Client, o op) (err error) {
+	if o.verb == "snapshot" || o.verb == "reread" || o.verb == "unsnapshot" {
+		return f.doSnapshot(c, o)
+	}
 	file, began := f.file(c, o.args[0]), c.Elapsed()
 	switch {
 	case file.lost:
@@ -177,7 +185,11 @@ func (f *filesRun) do(c *Client, o op) (err error) {
 }
 
 func (f *filesRun) verify(c *Client) error {
-	for name, file := range env.Sorted(f.files[c.Index]) {
+	files := maps.Clone(f.files[c.Index])
+	for _, s := range env.Sorted(f.snapshots[c.Index]) {
+		maps.Copy(files, s.files)
+	}
+	for name, file := range env.Sorted(files) {
 		if file.lost || c.Excused(name) {
 			continue
 		}

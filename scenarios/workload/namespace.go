@@ -42,6 +42,11 @@ const (
 
 func forms() []form {
 	modes := []string{"777", "777", "777", "777", "777", "775", "1777", "1777", "755", "770", "700", "311", "666", "555"}
+	named, labels := []string{"user:ann", "user:ben", "group:red", "default:user:ben", "default:group:red"}, []string{"user.x", "user.y"}
+	var grants []string
+	for _, name := range append([]string{"mask:", "group:", "other:", "default:other:", "default:mask:"}, named...) {
+		grants = append(grants, name+":7", name+":7", name+":5", name+":2")
+	}
 	return []form{
 		{checker.Mkdir, 4, mode, modes}, {checker.MkdirAll, 4, mode, modes}, {checker.Create, 2, mode, modes}, {checker.Replace, 2, mode, modes},
 		{checker.Put, 2, number, []string{"1", "100", "512"}}, {checker.Rename, 4, otherPath, nil}, {checker.RenameF, 3, otherPath, nil},
@@ -50,7 +55,17 @@ func forms() []form {
 		{checker.Chown, 1, word, users()}, {checker.Chgrp, 1, word, []string{"red", "blue"}}, {checker.Touch, 1, number, []string{"1", "2", "3"}},
 		{checker.Setrep, 1, number, []string{"2", "3"}}, {checker.Quota, 1, number, []string{"-1", "1", "2", "3"}},
 		{checker.Space, 1, number, []string{"-1", "0", "250", "1100"}}, {checker.Stat, 6, none, nil}, {checker.List, 6, none, nil}, {checker.Count, 3, none, nil},
+		{checker.CreateAll, 1, mode, modes}, {checker.Move, 1, otherPath, nil}, {checker.Grant, 4, word, grants}, {checker.Revoke, 1, word, named}, {checker.Strip, 1, none, nil},
+		{checker.GetACL, 2, none, nil}, {checker.Label, 2, word, labels}, {checker.Unlabel, 1, word, labels}, {checker.GetLabels, 2, none, nil},
+		{checker.Allow, 3, none, nil}, {checker.Disallow, 1, none, nil}, {checker.Snapshot, 4, word, snapshotNames()}, {checker.Unsnapshot, 2, word, snapshotNames()},
 	}
+}
+
+func snapshotNames() []string { return []string{"s", "s", "t"} }
+
+// aboutSnapshots reports whether a verb makes or ends them.
+func aboutSnapshots(verb checker.Verb) bool {
+	return verb == checker.Allow || verb == checker.Disallow || verb == checker.Snapshot || verb == checker.Unsnapshot
 }
 
 func users() []string { return []string{"ann", "ben"} }
@@ -96,7 +111,13 @@ func planNamespace(params param.Values, random *rand.Rand) []string {
 		case (f.verb == checker.List || f.verb == checker.Count) && random.IntN(2) == 0:
 			o.args[0] = "."
 		}
-		if f.verb == checker.Quota || f.verb == checker.Space {
+		shelved := pick(random, ".", ".", "a", "a", "b")
+		if aboutSnapshots(f.verb) {
+			o.args[0] = shelved
+		} else if random.IntN(100) < map[bool]int{false: 30, true: 1}[f.verb.Changes()] && params.Int("reads") == 0 {
+			o.args[0] = path.Join(shelved, fs.SnapshotsName, pick(random, snapshotNames()...), o.args[0])
+		}
+		if f.verb == checker.Quota || f.verb == checker.Space || aboutSnapshots(f.verb) {
 			o.client = pick(random, 0, 0, o.client)
 		}
 	}
@@ -124,6 +145,8 @@ func (n *namespaceRun) parseCall(o op) (call checker.Call, err error) {
 		return call, fmt.Errorf("%s takes %s", f.verb, [...]string{"a path", "two paths", "a path and a name", "a path and a number", "a path and a mode"}[f.second])
 	case f.second == otherPath:
 		call.To, paths = o.args[1], o.args
+	case f.second == word && f.verb != checker.Chown && f.verb != checker.Chgrp && !slices.Contains(f.values, o.args[1]):
+		return call, fmt.Errorf("%s takes one of %v", f.verb, slices.Compact(slices.Clone(f.values)))
 	case f.second == word:
 		call.To = o.args[1]
 	case f.second == number:
@@ -135,7 +158,8 @@ func (n *namespaceRun) parseCall(o op) (call checker.Call, err error) {
 		return call, fmt.Errorf("%s cannot take %s", f.verb, o.args[1])
 	}
 	for _, name := range paths {
-		if !iofs.ValidPath(name) || strings.Contains(name, ":") || len(name) > 255 || name == "." && f.verb != checker.List && f.verb != checker.Count {
+		if !iofs.ValidPath(name) || strings.Contains(name, ":") || len(name) > 255 || name == "." && f.verb.Changes() && !aboutSnapshots(f.verb) ||
+			name == "." && f.verb == checker.Stat || path.Base(name) == fs.SnapshotsName && f.verb != checker.List {
 			return call, fmt.Errorf("%q is not a path such as a/b", name)
 		}
 	}
@@ -214,7 +238,10 @@ func (n *namespaceRun) readBack(c *Client, dir string) error {
 			}
 		}
 	}
-	return nil
+	if strings.Contains(dir, fs.SnapshotsName) {
+		return nil
+	}
+	return n.readBack(c, path.Join(dir, fs.SnapshotsName))
 }
 
 func (n *namespaceRun) do(c *Client, o op) error {
@@ -226,7 +253,7 @@ func (n *namespaceRun) do(c *Client, o op) error {
 		call.User = users()[(c.Index-1)%len(users())]
 		call.Groups = groupsOf(call.User)
 	}
-	if call.Verb == checker.Create || call.Verb == checker.Replace || call.Verb == checker.Put {
+	if slices.Contains([]checker.Verb{checker.Create, checker.CreateAll, checker.Replace, checker.Put, checker.Label}, call.Verb) {
 		n.tags++
 		call.Tag = n.tags
 	}

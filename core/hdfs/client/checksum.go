@@ -25,18 +25,11 @@ func (c *Client) Checksum(name string) (fs.Checksum, error) {
 		algorithm, between = "CRC32", int64(0)
 	)
 	for offset := int64(0); offset < r.info.Size; offset += between {
-		if err := r.retrying(func() error {
-			block, err := r.blockAt(offset)
-			if err != nil {
-				return err
-			}
-			between = min(block.Block.Length, r.info.Size-offset)
-			digest, err := c.blockChecksum(block, between)
-			digests = append(digests, digest...)
-			return err
-		}); err != nil {
-			return fs.Checksum{}, fs.Error("checksum", name, err)
+		digest, length, err := r.Digest(offset, r.info.Size)
+		if err != nil {
+			return fs.Checksum{}, err
 		}
+		digests, between = append(digests, digest...), length
 		if algorithm, chunk = "CRC32C", env.ChunkBytes; offset == 0 && between < r.info.Size {
 			perBlock = env.ChecksumsLen(between) / env.ChecksumBytes
 		}
@@ -50,6 +43,19 @@ func (c *Client) Checksum(name string) (fs.Checksum, error) {
 		Algorithm: fmt.Sprintf("MD5-of-%dMD5-of-%d%s", perBlock, chunk, algorithm),
 		Bytes:     append(binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint32(nil, uint32(chunk)), uint64(perBlock)), sum[:]...),
 	}, nil
+}
+
+// Digest returns the MD5 of the checksums of the block that begins at an offset, up to an end, and how many bytes they cover.
+func (r *Reader) Digest(offset, end int64) (digest []byte, length int64, err error) {
+	err = r.retrying(func() error {
+		block, err := r.blockAt(offset)
+		if err == nil {
+			length = min(block.Block.Length, end-offset)
+			digest, err = r.client.blockChecksum(block, length)
+		}
+		return err
+	})
+	return digest, length, fs.Error("checksum", r.info.Path, err)
 }
 
 func (c *Client) blockChecksum(block *hdfs.LocatedBlock, length int64) ([]byte, error) {

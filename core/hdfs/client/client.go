@@ -40,6 +40,7 @@ type Client struct {
 	shunned   map[string]env.Instant // when each DataNode last failed this client
 	writers   int
 	renewer   env.Task
+	attended  bool // its caller renews its leases
 }
 
 var _ fs.FileSystem = (*Client)(nil)
@@ -55,7 +56,17 @@ func New(e *env.Env, config Config) *Client {
 
 // OnBehalf returns a client through which a master acts for a user, fenced by its term.
 func (c *Client) OnBehalf(user string, term uint64) *Client {
-	return &Client{env: c.env, settings: c.settings, near: c.near, dataNodes: c.dataNodes, nameNode: c.nameNode.OnBehalf(user, term), shunned: c.shunned}
+	return &Client{env: c.env, settings: c.settings, home: path.Join(fs.Homes, user), near: c.near, dataNodes: c.dataNodes, nameNode: c.nameNode.OnBehalf(user, term), shunned: c.shunned}
+}
+
+// Proxy returns a client for the same user or, if this one is the superuser's, for another. Its leases are
+// apart from this one's, and last only while its caller renews them with hdfs.RenewLease.
+func (c *Client) Proxy(user string) *Client {
+	proxy := c.OnBehalf(user, 0)
+	if proxy.nameNode, proxy.attended = proxy.nameNode.Apart(), true; user == "" {
+		proxy.home = c.home
+	}
+	return proxy
 }
 
 // NameNode returns the client of the NameNode's own calls, which are the layer under this one.
@@ -95,25 +106,40 @@ func Info(name string, s *hdfs.FileStatus) fs.Info {
 	return fs.Info{
 		Path: name, ID: s.Id, Mode: mode, Size: s.Length, BlockSize: s.BlockSize, Replication: int(s.Replication),
 		Owner: s.Owner, Group: s.Group, Modified: time.UnixMilli(s.ModifiedMillis).UTC(), Accessed: time.UnixMilli(s.AccessedMillis).UTC(), Open: s.Open,
+		ACL: s.Acl, Snapshot: s.Snapshot,
 	}
 }
 
 // Stat implements fs.FileSystem.
 func (c *Client) Stat(name string) (fs.Info, error) {
+	s, err := c.Status(name)
+	return Info(name, s), err
+}
+
+// Status is Stat in the NameNode's words.
+func (c *Client) Status(name string) (*hdfs.FileStatus, error) {
 	s, err := hdfs.Stat.Call(c.nameNode, &hdfs.StatRequest{Path: c.Abs(name)})
-	return Info(name, s), fs.Error("stat", name, err)
+	return s, fs.Error("stat", name, err)
 }
 
 // List implements fs.FileSystem. A directory of more than dfs.ls.limit entries is not listed atomically.
 func (c *Client) List(dir string) (infos []fs.Info, err error) {
-	for more, after := true, ""; more; after = infos[len(infos)-1].Name() {
-		var page []fs.Info
-		if page, more, err = c.ListPage(dir, after); err != nil || len(page) == 0 {
-			break
-		}
-		infos = append(infos, page...)
-	}
+	err = c.Entries(dir, func(entry *hdfs.FileStatus) { infos = append(infos, Info(path.Join(dir, entry.Name), entry)) })
 	return infos, err
+}
+
+// Entries is List in the NameNode's words.
+func (c *Client) Entries(dir string, visit func(*hdfs.FileStatus)) error {
+	for request := (&hdfs.ListRequest{Path: c.Abs(dir)}); ; {
+		page, err := hdfs.List.Call(c.nameNode, request)
+		for _, entry := range page.Entries {
+			visit(entry)
+			request.After = entry.Name
+		}
+		if err != nil || !page.More || len(page.Entries) == 0 {
+			return fs.Error("list", dir, err)
+		}
+	}
 }
 
 // ListPage returns some of a directory's entries after a name, and whether there are more.
@@ -134,7 +160,9 @@ func (c *Client) MkdirAll(name string) error { return c.MakeDirectory(name, iofs
 
 // MakeDirectory is Mkdir or MkdirAll with a mode, from which the umask is taken.
 func (c *Client) MakeDirectory(name string, mode iofs.FileMode, parents bool) error {
-	_, err := hdfs.Mkdir.Call(c.nameNode, &hdfs.MkdirRequest{Path: c.Abs(name), Parents: parents, Mode: c.masked(mode)})
+	request := &hdfs.MkdirRequest{Path: c.Abs(name), Parents: parents}
+	request.Mode, request.Masked = c.masked(mode)
+	_, err := hdfs.Mkdir.Call(c.nameNode, request)
 	return fs.Error("mkdir", name, err)
 }
 
@@ -144,7 +172,7 @@ func (c *Client) Rename(from, to string) error {
 	return fs.Error("rename", from, err)
 }
 
-// Replace is Rename for a file that may take the place of another.
+// Replace is Rename for a file that may take the place of another, or a directory that of an empty one.
 func (c *Client) Replace(from, to string) error {
 	_, err := hdfs.Rename.Call(c.nameNode, &hdfs.RenameRequest{From: c.Abs(from), To: c.Abs(to), Overwrite: true})
 	return fs.Error("rename", from, err)
@@ -172,7 +200,7 @@ func (c *Client) Blocks(name string) (blocks []*hdfs.LocatedBlock, err error) {
 		for _, block := range page.Blocks {
 			blocks, request.Offset = append(blocks, block), block.Offset+block.Block.Length
 		}
-		if request.Id = page.Status.Id; request.Offset >= page.Status.Length {
+		if request.Id, request.Snapshot = page.Status.Id, page.Status.Snapshot; request.Offset >= page.Status.Length {
 			return blocks, nil
 		}
 	}

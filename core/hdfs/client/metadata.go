@@ -19,8 +19,10 @@ func modeBits(mode iofs.FileMode) uint32 {
 	return uint32(mode.Perm())
 }
 
-// masked returns the mode of something new.
-func (c *Client) masked(mode iofs.FileMode) uint32 { return modeBits(mode) &^ uint32(c.settings.Umask) }
+// masked returns the mode of something new, and what the umask has taken from it.
+func (c *Client) masked(mode iofs.FileMode) (left, taken uint32) {
+	return modeBits(mode) &^ uint32(c.settings.Umask), modeBits(mode) & uint32(c.settings.Umask)
+}
 
 func replicationBits(n int) uint32 { return uint32(min(max(n, 0), math.MaxInt32)) }
 

@@ -2,6 +2,7 @@ package client
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"math"
 	"slices"
@@ -46,7 +47,16 @@ func (c *Client) Open(name string) (fs.Reader, error) {
 // OpenReader is Open for a caller that wants payloads. A file that is being written has at least the
 // bytes whose flush had returned.
 func (c *Client) OpenReader(name string) (*Reader, error) {
-	file, err := hdfs.Locate.Call(c.nameNode, &hdfs.LocateRequest{Path: c.Abs(name), Near: c.near})
+	return c.open(name, &hdfs.LocateRequest{Path: c.Abs(name), Near: c.near})
+}
+
+// Reopen is OpenReader by the ID and the Snapshot of an fs.Info, for a caller that will begin near an offset.
+func (c *Client) Reopen(id, snapshot uint64, offset int64) (*Reader, error) {
+	return c.open(fmt.Sprint("inode ", id), &hdfs.LocateRequest{Id: id, Snapshot: snapshot, Offset: offset, Near: c.near})
+}
+
+func (c *Client) open(name string, request *hdfs.LocateRequest) (*Reader, error) {
+	file, err := hdfs.Locate.Call(c.nameNode, request)
 	if err != nil {
 		return nil, fs.Error("open", name, err)
 	}
@@ -127,7 +137,7 @@ func (f *openFile) blockAt(offset int64) (*hdfs.LocatedBlock, error) {
 	if block := find(); block != nil {
 		return block, nil
 	}
-	page, err := hdfs.Locate.Call(c.nameNode, &hdfs.LocateRequest{Id: f.info.ID, Offset: offset, Near: c.near})
+	page, err := hdfs.Locate.Call(c.nameNode, &hdfs.LocateRequest{Id: f.info.ID, Snapshot: f.info.Snapshot, Offset: offset, Near: c.near})
 	if f.blocks = page.Blocks; err != nil {
 		return nil, err
 	}
@@ -135,6 +145,19 @@ func (f *openFile) blockAt(offset int64) (*hdfs.LocatedBlock, error) {
 		return block, nil
 	}
 	return nil, io.ErrUnexpectedEOF // the file has been truncated
+}
+
+// Blocks returns those that have bytes of a range, each with its length as far as it is in this file. Blocks.
+func (r *Reader) Blocks(from, to int64) (blocks []*hdfs.LocatedBlock, err error) {
+	for from < min(to, r.info.Size) {
+		block, err := r.blockAt(from)
+		if err != nil {
+			return nil, fs.Error("locate", r.info.Path, err)
+		}
+		block.Block.Length = min(block.Block.Length, r.info.Size-block.Offset)
+		blocks, from = append(blocks, block), block.Offset+block.Block.Length
+	}
+	return blocks, nil
 }
 
 // Info implements fs.Reader.

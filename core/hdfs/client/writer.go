@@ -56,12 +56,21 @@ func (c *Client) Create(name string, options fs.CreateOptions) (fs.Writer, error
 // CreateWriter is Create for a caller that has payloads.
 func (c *Client) CreateWriter(name string, options fs.CreateOptions) (*Writer, error) {
 	request := &hdfs.CreateRequest{
-		Path: c.Abs(name), Overwrite: options.Overwrite, Mode: c.masked(options.Permissions()),
+		Path: c.Abs(name), Overwrite: options.Overwrite,
 		Replication: replicationBits(cmp.Or(options.Replication, c.settings.Replication)), BlockSize: cmp.Or(options.BlockSize, c.settings.BlockSize),
 	}
-	if options.Staged {
+	if request.Mode, request.Masked = c.masked(options.Permissions()); options.Staged {
 		request.Path, request.Overwrite = request.Path+fs.StagingSuffix, true // a copy that died may have left one
 	}
+	return c.create(name, request, options)
+}
+
+// CreateAs is CreateWriter in the NameNode's words.
+func (c *Client) CreateAs(request *hdfs.CreateRequest) (*Writer, error) {
+	return c.create(request.Path, request, fs.CreateOptions{})
+}
+
+func (c *Client) create(name string, request *hdfs.CreateRequest, options fs.CreateOptions) (*Writer, error) {
 	file, err := hdfs.Create.Call(c.nameNode, request)
 	if err != nil {
 		return nil, fs.Error("create", name, err)
@@ -88,7 +97,7 @@ func (c *Client) AppendWriter(name string, newBlock bool) (*Writer, error) {
 }
 
 func (c *Client) lease(w *Writer) *Writer {
-	if c.writers++; c.writers == 1 {
+	if c.writers++; c.writers == 1 && !c.attended {
 		c.renewer = c.env.Spawn("renew-lease", c.renewLease)
 	}
 	w.client, w.leased, w.reached = c, true, last
@@ -103,6 +112,9 @@ func (c *Client) renewLease() {
 
 // Info describes the file as it was opened.
 func (w *Writer) Info() fs.Info { return Info(w.name, w.file) }
+
+// Status is Info in the NameNode's words.
+func (w *Writer) Status() *hdfs.FileStatus { return w.file }
 
 // Hosts returns the DataNodes that the last block is being written to.
 func (w *Writer) Hosts() []*hdfs.Host { return w.hosts }
@@ -257,7 +269,7 @@ func (w *Writer) stop() {
 		w.pipeline.disconnect()
 	}
 	if c := w.client; w.leased {
-		if w.leased, c.writers = false, c.writers-1; c.writers == 0 {
+		if w.leased, c.writers = false, c.writers-1; c.writers == 0 && !c.attended {
 			c.renewer.Cancel()
 		}
 	}

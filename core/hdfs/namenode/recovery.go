@@ -65,10 +65,15 @@ func (n *NameNode) recoverBlock(own *consensus.Call, file hdfs.InodeID, patient 
 	case s.length == 0 && block.Length > 0:
 		n.env.Probe.Hit(probe.AppendUndone)
 	}
-	n.env.Probe.Hit(probe.BlockSealed)
+	if n.env.Probe.Hit(probe.BlockSealed); n.ns.Lease(file).GetDeleted() {
+		n.env.Probe.Hit(probe.SealedForSnapshot)
+	}
 	_, err = n.commit.finishRecovery(own, &hdfs.WriterRequest{
 		File: uint64(file), Last: &hdfs.Block{Id: request.Id, Stamp: request.NewStamp, Length: s.length}, Pipeline: s.holders,
 	})
+	if n.ns.Doomed() {
+		n.chores.Notify()
+	}
 	return err
 }
 

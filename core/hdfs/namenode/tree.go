@@ -20,6 +20,9 @@ func (n *NameNode) serveTree() {
 	hdfs.Rename.Handle(g, change(n, "Rename", silent(n.ns.Rename)))
 	hdfs.Delete.Handle(g, change(n, "Delete", silent(n.ns.Delete)))
 	hdfs.SetAttributes.Handle(g, change(n, "SetAttributes", silent(n.ns.SetAttributes)))
+	hdfs.ChangeACL.Handle(g, change(n, "ChangeAcl", silent(n.ns.ChangeACL)))
+	hdfs.ChangeXattr.Handle(g, change(n, "ChangeXattr", silent(n.ns.ChangeXattr)))
+	hdfs.ChangeSnapshots.Handle(g, change(n, "ChangeSnapshots", silent(n.ns.ChangeSnapshots)))
 	hdfs.Append.Handle(g, renewing(n, preempting(n, change(n, "Append", n.ns.Append))))
 	hdfs.Truncate.Handle(g, preempting(n, change(n, "Truncate", silent(n.ns.Truncate))))
 	hdfs.Concat.Handle(g, preempting(n, change(n, "Concat", silent(n.ns.Concat))))
@@ -35,6 +38,9 @@ func (n *NameNode) serveTree() {
 		return n.ns.Status(found.Inode, found.Name()), nil
 	}))
 	hdfs.Summarize.Handle(g, consensus.Read(n.ns.Summarize))
+	hdfs.GetACL.Handle(g, consensus.Read(n.ns.ACL))
+	hdfs.GetXattrs.Handle(g, consensus.Read(n.ns.Xattrs))
+	hdfs.ListSnapshottables.Handle(g, consensus.Read(func(user string, _ *rpc.Empty) (*hdfs.Snapshottables, error) { return n.ns.Snapshottables(user), nil }))
 	hdfs.List.Handle(g, consensus.Read(n.list))
 	hdfs.Locate.Handle(g, n.locate)
 }
@@ -69,8 +75,7 @@ func (n *NameNode) list(user string, r *hdfs.ListRequest) (*hdfs.Listing, error)
 			listing.Entries, listing.More = listing.Entries[:i], true
 			break
 		}
-		file, _ := n.ns.Inode(hdfs.InodeID(entry.Id))
-		blocks := n.page(file, 0, topology.Place{}, n.blocks.Locate)
+		blocks := n.page(n.ns.Listed(entry), 0, topology.Place{}, n.blocks.Locate)
 		listing.Located, page = append(listing.Located, &hdfs.LocatedFile{Blocks: blocks}), page-len(blocks)
 	}
 	return listing, nil
@@ -89,7 +94,9 @@ func (n *NameNode) locate(call *consensus.Call, r *hdfs.LocateRequest) (*hdfs.Lo
 		n.env.Probe.Hit(probe.SafeModeRead)
 		return nil, status.Retry.Errorf("%v: the DataNodes that hold %v have not reported", status.SafeMode, blocks[0].Block.BlockID())
 	}
-	if r.Id == 0 {
+	if file.At != 0 {
+		n.env.Probe.Hit(probe.SnapshotRead)
+	} else if r.Id == 0 {
 		n.noteAccess(call.Own(), file.Inode)
 	}
 	return &hdfs.LocatedFile{Status: n.ns.Status(file.Inode, file.Name()), Blocks: blocks}, nil
@@ -101,10 +108,11 @@ func (n *NameNode) page(
 ) (blocks []*hdfs.LocatedBlock) {
 	spans := n.ns.Spans(file)
 	first := max(sort.Search(len(spans), func(i int) bool { return spans[i].Offset > offset })-1, 0)
-	for _, span := range spans[first:min(first+n.config.Settings.ListingPage, len(spans))] {
-		if block, _ := n.ns.Block(span.Block); block.Promised() {
+	for i := first; i < min(first+n.config.Settings.ListingPage, len(spans)); i++ {
+		block, _ := n.ns.Block(spans[i].Block)
+		if part := n.ns.Part(file, spans, i); part > 0 || block.Promised() && file.At == 0 {
 			located := locate(block, near)
-			located.Offset, located.Block.Length = span.Offset, n.ns.Used(block.ID)
+			located.Offset, located.Block.Length, located.Growing = spans[i].Offset, part, located.Growing && file.At == 0
 			blocks = append(blocks, located)
 		}
 	}

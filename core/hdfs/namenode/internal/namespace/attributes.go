@@ -58,7 +58,7 @@ func (ns *Namespace) checkOwnership(u user, f Found, r *hdfs.AttributesRequest) 
 		return status.Invalid.Errorf("%o is not a mode from 0 to 1777", r.GetMode())
 	case u.super || r.Mode == nil && r.Owner == "" && r.Group == "":
 	case !u.owns(f.Inode):
-		return status.Denied.Errorf("Permission denied. user=%s is not the owner of inode=%s", u.name, cmp.Or(f.path, "/"))
+		return permitOwner(u, f)
 	case r.Owner != "" && r.Owner != u.name:
 		return status.Denied.Errorf("User %s is not a super user (non-super user cannot change owner).", u.name)
 	case r.Group != "" && !slices.Contains(u.groups, r.Group):
@@ -93,7 +93,7 @@ func (ns *Namespace) checkQuotas(u user, f Found, r *hdfs.AttributesRequest) err
 	return ns.Superuser(u.name)
 }
 
-// NoteAccess records that a file has been opened.
+// NoteAccess records that a file has been opened. That is not worth a relic, so a snapshot may see it too.
 func (ns *Namespace) NoteAccess(c consensus.Context, r *AccessRequest) {
 	if _, exists := ns.Inode(hdfs.InodeID(r.File)); exists {
 		ns.inodes.Edit(hdfs.InodeID(r.File)).Accessed = c.UnixMillis

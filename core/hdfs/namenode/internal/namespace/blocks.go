@@ -7,7 +7,7 @@ import (
 )
 
 type block struct {
-	File   hdfs.InodeID
+	File   hdfs.InodeID // 0 if only snapshots have it
 	Stamp  uint64
 	Length int64 // while it is under construction, what it had before
 }
@@ -46,7 +46,12 @@ func (ns *Namespace) BlockIDs(from hdfs.BlockID, limit int) []hdfs.BlockID {
 func (ns *Namespace) BlockCount() int { return ns.blocks.Len() }
 
 // Replication returns how many replicas a block should have.
-func (ns *Namespace) Replication(b Block) int { return int(ns.inodes.At(b.File).Replication) }
+func (ns *Namespace) Replication(b Block) int {
+	if b.File == 0 {
+		return int(ns.pins.At(b.ID).replication)
+	}
+	return int(ns.inodes.At(b.File).Replication)
+}
 
 // Issued reports whether a block id and a stamp have been given out. If not, they may be in a later command.
 func (ns *Namespace) Issued(id hdfs.BlockID, stamp uint64) bool {
@@ -55,7 +60,9 @@ func (ns *Namespace) Issued(id hdfs.BlockID, stamp uint64) bool {
 
 // Spans returns a file's blocks. The caller must not change them.
 func (ns *Namespace) Spans(file Inode) []Span {
-	if file.only != 0 {
+	if file.relic != nil {
+		return file.relic.spans()
+	} else if file.only != 0 {
 		return []Span{{Block: file.only}}
 	}
 	return ns.spans.At(file.ID)
@@ -90,7 +97,18 @@ func (ns *Namespace) lastSpan(file Inode) Span {
 
 func (ns *Namespace) lastBlockOf(file Inode) (Block, bool) { return ns.Block(ns.lastSpan(file).Block) }
 
+// Part returns how much of one of its spans' blocks is in a file, which may be in a snapshot.
+func (ns *Namespace) Part(file Inode, spans []Span, i int) int64 {
+	if i+1 < len(spans) {
+		return spans[i+1].Offset - spans[i].Offset
+	}
+	return ns.length(file) - spans[i].Offset
+}
+
 func (ns *Namespace) length(file Inode) int64 {
+	if file.relic != nil {
+		return file.relic.Offsets[len(file.relic.Blocks)]
+	}
 	last := ns.lastSpan(file)
 	return last.Offset + ns.Used(last.Block)
 }
@@ -120,10 +138,16 @@ func (ns *Namespace) dropBlocks(file Inode, keep int) {
 	ns.setSpans(file.ID, slices.Clip(spans[:keep])) // a snapshot may still see the slots
 }
 
+// free leaves a block that relics have to them.
 func (ns *Namespace) free(id hdfs.BlockID) {
 	if cut := ns.cuts.At(id); cut != nil {
 		ns.cuts.Delete(id)
 		ns.free(hdfs.BlockID(cut.Heir))
+	}
+	if b, _ := ns.Block(id); ns.pins.At(id).relics > 0 {
+		replication := ns.Replication(b)
+		ns.pins.Edit(id).replication, ns.blocks.Edit(id).File = int64(replication), 0
+		return
 	}
 	ns.blocks.Delete(id)
 	ns.building.Delete(id)

@@ -12,9 +12,10 @@ import (
 // The size of one record of a snapshot. Where a record ends depends only on the state, so that
 // members' snapshots can be compared.
 const (
-	recordCells = 1 << 16
-	recordBytes = 1 << 18
-	inodeCells  = 10
+	recordCells    = 1 << 16
+	recordBytes    = 1 << 18
+	inodeCells     = 10
+	directoryCells = 10
 )
 
 func values[K ~uint64, V any](table *idtable.Table[K, V]) (list []V) {
@@ -22,6 +23,34 @@ func values[K ~uint64, V any](table *idtable.Table[K, V]) (list []V) {
 		list = append(list, value)
 	}
 	return list
+}
+
+func (i inode) cells(row []int64) []int64 {
+	return append(row, int64(i.parent), i.modified, i.Accessed, int64(i.only), i.BlockSize, int64(i.owner), int64(i.group), int64(i.mode), int64(i.Replication))
+}
+
+func inodeOf(r []int64) inode {
+	return inode{hdfs.InodeID(r[0]), r[1], r[2], hdfs.BlockID(r[3]), r[4], nameID(r[5]), nameID(r[6]), uint16(r[7]), uint16(r[8])}
+}
+
+func (d directory) cells(row []int64) []int64 {
+	return append(row, d.directories, d.files, d.length, d.space, d.owners, d.ownersSquared, d.children, d.nameQuota, d.spaceQuota)
+}
+
+func directoryOf(r []int64) directory {
+	return directory{usage{r[0], r[1], r[2], r[3], r[4], r[5], 0}, r[6], r[7], r[8]}
+}
+
+// messageRecords turns a table of messages into records.
+func messageRecords[M interface{ SizeVT() int }](all []M, wrap func([]M) *Rows) (records [][]byte) {
+	for len(all) > 0 {
+		n := 0
+		for size := 0; n < len(all) && size < recordBytes; n++ {
+			size += all[n].SizeVT()
+		}
+		records, all = append(records, rpc.Encode(wrap(all[:n]))), all[n:]
+	}
+	return records
 }
 
 // rowWriter turns tables into records.
@@ -64,20 +93,23 @@ func (ns *Namespace) Snapshot() func() [][]byte {
 	head := &Head{
 		Pool: ns.pool, Members: ns.Members(), LastInode: uint64(ns.lastInode), LastBlock: uint64(ns.lastBlock), LastStamp: ns.lastStamp,
 		Names: ns.names.list, Groups: ns.groups.Values(), Leases: ns.Leases(), Building: values(&ns.building), Cuts: ns.Cuts(), SafeMode: ns.safeMode, Restored: ns.restored,
+		LastSnapshot: uint64(ns.lastSnapshot), Sweep: ns.sweep,
 	}
 	for _, id := range ns.doomed {
 		head.Doomed = append(head.Doomed, uint64(id))
 	}
 	inodes, directories, blocks, spans, leaves := ns.inodes.Freeze(), ns.directories.Freeze(), ns.blocks.Freeze(), ns.spans.Freeze(), ns.entries.leaves.Copy()
+	extras, shelves, ages, pins, relics := ns.extras.Freeze(), ns.shelves.Freeze(), ns.ages.Freeze(), ns.pins.Freeze(), ns.relics.Copy()
 	return func() [][]byte {
+		row := make([]int64, 0, inodeCells)
 		w := rowWriter{records: [][]byte{rpc.Encode(head)}, cells: make([]int64, 0, min(inodes.Len()*inodeCells, recordCells))}
 		w.begin(func(cells []int64) *Rows { return &Rows{Inodes: cells} })
 		for id, i := range inodes.From(0) {
-			w.add(int64(id), int64(i.parent), i.modified, i.Accessed, int64(i.only), i.BlockSize, int64(i.owner), int64(i.group), int64(i.mode), int64(i.Replication))
+			w.add(i.cells(append(row, int64(id)))...)
 		}
 		w.begin(func(cells []int64) *Rows { return &Rows{Directories: cells} })
 		for id, d := range directories.From(0) {
-			w.add(int64(id), d.directories, d.files, d.length, d.space, d.owners, d.ownersSquared, d.children, d.nameQuota, d.spaceQuota)
+			w.add(d.cells(append(row, int64(id)))...)
 		}
 		w.begin(func(cells []int64) *Rows { return &Rows{Blocks: cells} })
 		for id, b := range blocks.From(0) {
@@ -89,8 +121,19 @@ func (ns *Namespace) Snapshot() func() [][]byte {
 				w.add(int64(id), int64(span.Block), span.Offset)
 			}
 		}
+		w.begin(func(cells []int64) *Rows { return &Rows{Ages: cells} })
+		for id, a := range ages.From(0) {
+			w.add(int64(id), int64(a.changed), int64(a.arrived))
+		}
+		w.begin(func(cells []int64) *Rows { return &Rows{Pins: cells} })
+		for id, p := range pins.From(0) {
+			w.add(int64(id), p.relics, p.replication)
+		}
 		w.begin(nil)
-		return append(w.records, entries{leaves}.records()...)
+		return slices.Concat(w.records, entries{leaves}.records(),
+			messageRecords(values(extras), func(some []*Extras) *Rows { return &Rows{Extras: some} }),
+			messageRecords(values(shelves), func(some []*Shelf) *Rows { return &Rows{Shelves: some} }),
+			messageRecords(relics.Items(), func(some []*Relic) *Rows { return &Rows{Relics: some} }))
 	}
 }
 
@@ -131,11 +174,18 @@ func (ns *Namespace) Restore(records [][]byte) error {
 		}
 		ns.restoreRows(table)
 	}
+	for _, shelf := range values(&ns.shelves) {
+		ns.snapshots += len(shelf.Ids)
+		for dir := hdfs.InodeID(shelf.Directory); dir != 0 && len(shelf.Ids) > 0; dir = ns.inodes.At(dir).parent {
+			ns.directories.Edit(dir).snapshots += int64(len(shelf.Ids))
+		}
+	}
 	return nil
 }
 
 func (ns *Namespace) restoreHead(head *Head) {
 	ns.pool, ns.safeMode, ns.restored = head.Pool, head.SafeMode, head.Restored
+	ns.lastSnapshot, ns.sweep = SnapshotID(head.LastSnapshot), head.Sweep
 	ns.lastInode, ns.lastBlock, ns.lastStamp = hdfs.InodeID(head.LastInode), hdfs.BlockID(head.LastBlock), head.LastStamp
 	for _, member := range head.Members {
 		ns.members.Set(member.Host.GetName(), member)
@@ -162,10 +212,10 @@ func (ns *Namespace) restoreHead(head *Head) {
 
 func (ns *Namespace) restoreRows(table *Rows) {
 	for r := range rows(table.Inodes, inodeCells) {
-		ns.inodes.Set(hdfs.InodeID(r[0]), inode{hdfs.InodeID(r[1]), r[2], r[3], hdfs.BlockID(r[4]), r[5], nameID(r[6]), nameID(r[7]), uint16(r[8]), uint16(r[9])})
+		ns.inodes.Set(hdfs.InodeID(r[0]), inodeOf(r[1:]))
 	}
-	for r := range rows(table.Directories, 10) {
-		ns.directories.Set(hdfs.InodeID(r[0]), directory{usage{r[1], r[2], r[3], r[4], r[5], r[6]}, r[7], r[8], r[9]})
+	for r := range rows(table.Directories, directoryCells) {
+		ns.directories.Set(hdfs.InodeID(r[0]), directoryOf(r[1:]))
 	}
 	for r := range rows(table.Blocks, 4) {
 		ns.blocks.Set(hdfs.BlockID(r[0]), block{hdfs.InodeID(r[1]), uint64(r[2]), r[3]})
@@ -173,6 +223,21 @@ func (ns *Namespace) restoreRows(table *Rows) {
 	for r := range rows(table.Spans, 3) {
 		spans := ns.spans.Edit(hdfs.InodeID(r[0]))
 		*spans = append(*spans, Span{hdfs.BlockID(r[1]), r[2]})
+	}
+	for r := range rows(table.Ages, 3) {
+		ns.ages.Set(hdfs.InodeID(r[0]), age{SnapshotID(r[1]), SnapshotID(r[2])})
+	}
+	for r := range rows(table.Pins, 3) {
+		ns.pins.Set(hdfs.BlockID(r[0]), pin{r[1], r[2]})
+	}
+	for _, extras := range table.Extras {
+		ns.extras.Set(hdfs.InodeID(extras.Inode), extras)
+	}
+	for _, shelf := range table.Shelves {
+		ns.shelves.Set(hdfs.InodeID(shelf.Directory), shelf)
+	}
+	for _, relic := range table.Relics {
+		ns.relics.Load(relic)
 	}
 	for packed := string(table.Entries); packed != ""; {
 		var part string

@@ -23,6 +23,9 @@ const (
 type Inode struct {
 	ID hdfs.InodeID
 	inode
+	// At is the snapshot that it is seen in, or 0. It has a relic if it has changed since.
+	At    SnapshotID
+	relic *Relic
 }
 
 type inode struct {
@@ -64,6 +67,8 @@ type Namespace struct {
 	spans       idtable.Table[hdfs.InodeID, []Span] // of the files that have several blocks
 	leases      idtable.Table[hdfs.InodeID, *Lease]
 	doomed      []hdfs.InodeID // deleted, and yet to be freed
+	extras      idtable.Table[hdfs.InodeID, *Extras]
+	history
 
 	blocks   idtable.Table[hdfs.BlockID, block]
 	building idtable.Table[hdfs.BlockID, *Building]
@@ -76,7 +81,7 @@ type Namespace struct {
 
 // New returns a namespace that has yet to be given its root by Init.
 func New(observer Observer) *Namespace {
-	return &Namespace{observer: observer, entries: newEntries(), lastInode: rootID, lastBlock: beforeBlock, lastStamp: beforeStamp}
+	return &Namespace{observer: observer, entries: newEntries(), history: newHistory(), lastInode: rootID, lastBlock: beforeBlock, lastStamp: beforeStamp}
 }
 
 // Init names the pool and makes the root. Only the first call has an effect.
@@ -109,10 +114,10 @@ func (ns *Namespace) SetSafeMode(on bool, nowMillis int64) {
 // Inode returns an inode by its id, even one that is waiting to be freed.
 func (ns *Namespace) Inode(id hdfs.InodeID) (Inode, bool) {
 	i, ok := ns.inodes.Get(id)
-	return Inode{id, i}, ok
+	return Inode{ID: id, inode: i}, ok
 }
 
-func (ns *Namespace) inode(id hdfs.InodeID) Inode { return Inode{id, ns.inodes.At(id)} }
+func (ns *Namespace) inode(id hdfs.InodeID) Inode { return Inode{ID: id, inode: ns.inodes.At(id)} }
 
 // Status describes an inode to a client.
 func (ns *Namespace) Status(i Inode, name string) *hdfs.FileStatus {
@@ -120,10 +125,11 @@ func (ns *Namespace) Status(i Inode, name string) *hdfs.FileStatus {
 		Id: uint64(i.ID), Name: name, Directory: i.Directory(), BlockSize: i.BlockSize, Replication: uint32(i.Replication),
 		Owner: ns.names.text(i.owner), Group: ns.names.text(i.group), Mode: uint32(i.mode), ModifiedMillis: i.modified, AccessedMillis: i.Accessed,
 	}
-	if s.Directory {
-		s.Children = ns.directories.At(i.ID).children
+	extras := ns.extrasOf(i)
+	if s.Acl, s.Extras, s.Snapshot = len(extras.GetAcl()) > 0, extras.GetHash(), uint64(i.At); s.Directory {
+		s.Children, s.Snapshottable = ns.directory(i).children, i.At == 0 && ns.shelves.At(i.ID) != nil
 	} else {
-		s.Length, s.Open = ns.length(i), ns.Lease(i.ID) != nil
+		s.Length, s.Open = ns.length(i), i.At == 0 && ns.Lease(i.ID) != nil
 	}
 	return s
 }

@@ -186,7 +186,9 @@ type Lease struct {
 	// The client that holds it, or Recovering.
 	Writer string `protobuf:"bytes,2,opt,name=writer,proto3" json:"writer,omitempty"`
 	// The blocks that this writer finished on a single node.
-	Thin          []uint64 `protobuf:"varint,3,rep,packed,name=thin,proto3" json:"thin,omitempty"`
+	Thin []uint64 `protobuf:"varint,3,rep,packed,name=thin,proto3" json:"thin,omitempty"`
+	// The file is in no directory. It is freed once it is closed.
+	Deleted       bool `protobuf:"varint,4,opt,name=deleted,proto3" json:"deleted,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -240,6 +242,13 @@ func (x *Lease) GetThin() []uint64 {
 		return x.Thin
 	}
 	return nil
+}
+
+func (x *Lease) GetDeleted() bool {
+	if x != nil {
+		return x.Deleted
+	}
+	return false
 }
 
 // Building is the state of a block under construction. It too is only replaced.
@@ -390,6 +399,312 @@ func (x *Cut) GetHeir() uint64 {
 	return 0
 }
 
+// Extras are what few inodes have. They are only replaced.
+type Extras struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Inode uint64                 `protobuf:"varint,1,opt,name=inode,proto3" json:"inode,omitempty"`
+	// Without the owner's, the mask's and the others' access entries, which are the mode.
+	Acl           []*hdfs.AclEntry `protobuf:"bytes,2,rep,name=acl,proto3" json:"acl,omitempty"`
+	Xattrs        []*hdfs.Xattr    `protobuf:"bytes,3,rep,name=xattrs,proto3" json:"xattrs,omitempty"`
+	Hash          uint64           `protobuf:"fixed64,4,opt,name=hash,proto3" json:"hash,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Extras) Reset() {
+	*x = Extras{}
+	mi := &file_hdfs_namenode_internal_namespace_namespace_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Extras) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Extras) ProtoMessage() {}
+
+func (x *Extras) ProtoReflect() protoreflect.Message {
+	mi := &file_hdfs_namenode_internal_namespace_namespace_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Extras.ProtoReflect.Descriptor instead.
+func (*Extras) Descriptor() ([]byte, []int) {
+	return file_hdfs_namenode_internal_namespace_namespace_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *Extras) GetInode() uint64 {
+	if x != nil {
+		return x.Inode
+	}
+	return 0
+}
+
+func (x *Extras) GetAcl() []*hdfs.AclEntry {
+	if x != nil {
+		return x.Acl
+	}
+	return nil
+}
+
+func (x *Extras) GetXattrs() []*hdfs.Xattr {
+	if x != nil {
+		return x.Xattrs
+	}
+	return nil
+}
+
+func (x *Extras) GetHash() uint64 {
+	if x != nil {
+		return x.Hash
+	}
+	return 0
+}
+
+// Shelf holds a directory's snapshots, oldest first. It is only replaced.
+type Shelf struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Directory     uint64                 `protobuf:"varint,1,opt,name=directory,proto3" json:"directory,omitempty"`
+	Ids           []uint64               `protobuf:"varint,2,rep,packed,name=ids,proto3" json:"ids,omitempty"`
+	Names         []string               `protobuf:"bytes,3,rep,name=names,proto3" json:"names,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Shelf) Reset() {
+	*x = Shelf{}
+	mi := &file_hdfs_namenode_internal_namespace_namespace_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Shelf) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Shelf) ProtoMessage() {}
+
+func (x *Shelf) ProtoReflect() protoreflect.Message {
+	mi := &file_hdfs_namenode_internal_namespace_namespace_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Shelf.ProtoReflect.Descriptor instead.
+func (*Shelf) Descriptor() ([]byte, []int) {
+	return file_hdfs_namenode_internal_namespace_namespace_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *Shelf) GetDirectory() uint64 {
+	if x != nil {
+		return x.Directory
+	}
+	return 0
+}
+
+func (x *Shelf) GetIds() []uint64 {
+	if x != nil {
+		return x.Ids
+	}
+	return nil
+}
+
+func (x *Shelf) GetNames() []string {
+	if x != nil {
+		return x.Names
+	}
+	return nil
+}
+
+// Relic is an inode, or with a name an entry of that directory, as the snapshots after one id and through
+// another see it. It never changes.
+type Relic struct {
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Inode   uint64                 `protobuf:"varint,1,opt,name=inode,proto3" json:"inode,omitempty"`
+	Name    string                 `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
+	After   uint64                 `protobuf:"varint,3,opt,name=after,proto3" json:"after,omitempty"`
+	Through uint64                 `protobuf:"varint,4,opt,name=through,proto3" json:"through,omitempty"`
+	Child   uint64                 `protobuf:"varint,5,opt,name=child,proto3" json:"child,omitempty"`
+	// As in the rows of inodes and directories, without the id.
+	Attributes []int64  `protobuf:"zigzag64,6,rep,packed,name=attributes,proto3" json:"attributes,omitempty"`
+	Totals     []int64  `protobuf:"zigzag64,7,rep,packed,name=totals,proto3" json:"totals,omitempty"`
+	Blocks     []uint64 `protobuf:"varint,8,rep,packed,name=blocks,proto3" json:"blocks,omitempty"`
+	// Where each block begins, and the last one ends.
+	Offsets       []int64 `protobuf:"varint,9,rep,packed,name=offsets,proto3" json:"offsets,omitempty"`
+	Extras        *Extras `protobuf:"bytes,10,opt,name=extras,proto3" json:"extras,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Relic) Reset() {
+	*x = Relic{}
+	mi := &file_hdfs_namenode_internal_namespace_namespace_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Relic) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Relic) ProtoMessage() {}
+
+func (x *Relic) ProtoReflect() protoreflect.Message {
+	mi := &file_hdfs_namenode_internal_namespace_namespace_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Relic.ProtoReflect.Descriptor instead.
+func (*Relic) Descriptor() ([]byte, []int) {
+	return file_hdfs_namenode_internal_namespace_namespace_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *Relic) GetInode() uint64 {
+	if x != nil {
+		return x.Inode
+	}
+	return 0
+}
+
+func (x *Relic) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *Relic) GetAfter() uint64 {
+	if x != nil {
+		return x.After
+	}
+	return 0
+}
+
+func (x *Relic) GetThrough() uint64 {
+	if x != nil {
+		return x.Through
+	}
+	return 0
+}
+
+func (x *Relic) GetChild() uint64 {
+	if x != nil {
+		return x.Child
+	}
+	return 0
+}
+
+func (x *Relic) GetAttributes() []int64 {
+	if x != nil {
+		return x.Attributes
+	}
+	return nil
+}
+
+func (x *Relic) GetTotals() []int64 {
+	if x != nil {
+		return x.Totals
+	}
+	return nil
+}
+
+func (x *Relic) GetBlocks() []uint64 {
+	if x != nil {
+		return x.Blocks
+	}
+	return nil
+}
+
+func (x *Relic) GetOffsets() []int64 {
+	if x != nil {
+		return x.Offsets
+	}
+	return nil
+}
+
+func (x *Relic) GetExtras() *Extras {
+	if x != nil {
+		return x.Extras
+	}
+	return nil
+}
+
+// Sweep is a pass over the relics, which frees those that no snapshot sees.
+type Sweep struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Only its key is set.
+	Next *Relic `protobuf:"bytes,1,opt,name=next,proto3" json:"next,omitempty"`
+	// A snapshot was deleted after it began.
+	Again         bool `protobuf:"varint,2,opt,name=again,proto3" json:"again,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Sweep) Reset() {
+	*x = Sweep{}
+	mi := &file_hdfs_namenode_internal_namespace_namespace_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Sweep) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Sweep) ProtoMessage() {}
+
+func (x *Sweep) ProtoReflect() protoreflect.Message {
+	mi := &file_hdfs_namenode_internal_namespace_namespace_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Sweep.ProtoReflect.Descriptor instead.
+func (*Sweep) Descriptor() ([]byte, []int) {
+	return file_hdfs_namenode_internal_namespace_namespace_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *Sweep) GetNext() *Relic {
+	if x != nil {
+		return x.Next
+	}
+	return nil
+}
+
+func (x *Sweep) GetAgain() bool {
+	if x != nil {
+		return x.Again
+	}
+	return false
+}
+
 type CutRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Cut           *Cut                   `protobuf:"bytes,1,opt,name=cut,proto3" json:"cut,omitempty"`
@@ -400,7 +715,7 @@ type CutRequest struct {
 
 func (x *CutRequest) Reset() {
 	*x = CutRequest{}
-	mi := &file_hdfs_namenode_internal_namespace_namespace_proto_msgTypes[6]
+	mi := &file_hdfs_namenode_internal_namespace_namespace_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -412,7 +727,7 @@ func (x *CutRequest) String() string {
 func (*CutRequest) ProtoMessage() {}
 
 func (x *CutRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_hdfs_namenode_internal_namespace_namespace_proto_msgTypes[6]
+	mi := &file_hdfs_namenode_internal_namespace_namespace_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -425,7 +740,7 @@ func (x *CutRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CutRequest.ProtoReflect.Descriptor instead.
 func (*CutRequest) Descriptor() ([]byte, []int) {
-	return file_hdfs_namenode_internal_namespace_namespace_proto_rawDescGZIP(), []int{6}
+	return file_hdfs_namenode_internal_namespace_namespace_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *CutRequest) GetCut() *Cut {
@@ -451,7 +766,7 @@ type ReapRequest struct {
 
 func (x *ReapRequest) Reset() {
 	*x = ReapRequest{}
-	mi := &file_hdfs_namenode_internal_namespace_namespace_proto_msgTypes[7]
+	mi := &file_hdfs_namenode_internal_namespace_namespace_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -463,7 +778,7 @@ func (x *ReapRequest) String() string {
 func (*ReapRequest) ProtoMessage() {}
 
 func (x *ReapRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_hdfs_namenode_internal_namespace_namespace_proto_msgTypes[7]
+	mi := &file_hdfs_namenode_internal_namespace_namespace_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -476,7 +791,7 @@ func (x *ReapRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReapRequest.ProtoReflect.Descriptor instead.
 func (*ReapRequest) Descriptor() ([]byte, []int) {
-	return file_hdfs_namenode_internal_namespace_namespace_proto_rawDescGZIP(), []int{7}
+	return file_hdfs_namenode_internal_namespace_namespace_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *ReapRequest) GetSteps() int64 {
@@ -495,7 +810,7 @@ type AccessRequest struct {
 
 func (x *AccessRequest) Reset() {
 	*x = AccessRequest{}
-	mi := &file_hdfs_namenode_internal_namespace_namespace_proto_msgTypes[8]
+	mi := &file_hdfs_namenode_internal_namespace_namespace_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -507,7 +822,7 @@ func (x *AccessRequest) String() string {
 func (*AccessRequest) ProtoMessage() {}
 
 func (x *AccessRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_hdfs_namenode_internal_namespace_namespace_proto_msgTypes[8]
+	mi := &file_hdfs_namenode_internal_namespace_namespace_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -520,7 +835,7 @@ func (x *AccessRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AccessRequest.ProtoReflect.Descriptor instead.
 func (*AccessRequest) Descriptor() ([]byte, []int) {
-	return file_hdfs_namenode_internal_namespace_namespace_proto_rawDescGZIP(), []int{8}
+	return file_hdfs_namenode_internal_namespace_namespace_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *AccessRequest) GetFile() uint64 {
@@ -546,13 +861,15 @@ type Head struct {
 	Doomed        []uint64               `protobuf:"varint,11,rep,packed,name=doomed,proto3" json:"doomed,omitempty"`
 	SafeMode      bool                   `protobuf:"varint,12,opt,name=safe_mode,json=safeMode,proto3" json:"safe_mode,omitempty"`
 	Restored      bool                   `protobuf:"varint,13,opt,name=restored,proto3" json:"restored,omitempty"`
+	LastSnapshot  uint64                 `protobuf:"varint,14,opt,name=last_snapshot,json=lastSnapshot,proto3" json:"last_snapshot,omitempty"`
+	Sweep         *Sweep                 `protobuf:"bytes,15,opt,name=sweep,proto3" json:"sweep,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Head) Reset() {
 	*x = Head{}
-	mi := &file_hdfs_namenode_internal_namespace_namespace_proto_msgTypes[9]
+	mi := &file_hdfs_namenode_internal_namespace_namespace_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -564,7 +881,7 @@ func (x *Head) String() string {
 func (*Head) ProtoMessage() {}
 
 func (x *Head) ProtoReflect() protoreflect.Message {
-	mi := &file_hdfs_namenode_internal_namespace_namespace_proto_msgTypes[9]
+	mi := &file_hdfs_namenode_internal_namespace_namespace_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -577,7 +894,7 @@ func (x *Head) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Head.ProtoReflect.Descriptor instead.
 func (*Head) Descriptor() ([]byte, []int) {
-	return file_hdfs_namenode_internal_namespace_namespace_proto_rawDescGZIP(), []int{9}
+	return file_hdfs_namenode_internal_namespace_namespace_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Head) GetPool() *Pool {
@@ -671,6 +988,20 @@ func (x *Head) GetRestored() bool {
 	return false
 }
 
+func (x *Head) GetLastSnapshot() uint64 {
+	if x != nil {
+		return x.LastSnapshot
+	}
+	return 0
+}
+
+func (x *Head) GetSweep() *Sweep {
+	if x != nil {
+		return x.Sweep
+	}
+	return nil
+}
+
 // Rows has some of one table. Each number is the difference from the one above it.
 type Rows struct {
 	state       protoimpl.MessageState `protogen:"open.v1"`
@@ -679,14 +1010,19 @@ type Rows struct {
 	Blocks      []int64                `protobuf:"zigzag64,3,rep,packed,name=blocks,proto3" json:"blocks,omitempty"`
 	Spans       []int64                `protobuf:"zigzag64,4,rep,packed,name=spans,proto3" json:"spans,omitempty"`
 	// Each is a parent's id as a uvarint, a name's length as a byte, the name, and the child's id.
-	Entries       []byte `protobuf:"bytes,5,opt,name=entries,proto3" json:"entries,omitempty"`
+	Entries       []byte    `protobuf:"bytes,5,opt,name=entries,proto3" json:"entries,omitempty"`
+	Ages          []int64   `protobuf:"zigzag64,6,rep,packed,name=ages,proto3" json:"ages,omitempty"`
+	Pins          []int64   `protobuf:"zigzag64,7,rep,packed,name=pins,proto3" json:"pins,omitempty"`
+	Extras        []*Extras `protobuf:"bytes,8,rep,name=extras,proto3" json:"extras,omitempty"`
+	Shelves       []*Shelf  `protobuf:"bytes,9,rep,name=shelves,proto3" json:"shelves,omitempty"`
+	Relics        []*Relic  `protobuf:"bytes,10,rep,name=relics,proto3" json:"relics,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Rows) Reset() {
 	*x = Rows{}
-	mi := &file_hdfs_namenode_internal_namespace_namespace_proto_msgTypes[10]
+	mi := &file_hdfs_namenode_internal_namespace_namespace_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -698,7 +1034,7 @@ func (x *Rows) String() string {
 func (*Rows) ProtoMessage() {}
 
 func (x *Rows) ProtoReflect() protoreflect.Message {
-	mi := &file_hdfs_namenode_internal_namespace_namespace_proto_msgTypes[10]
+	mi := &file_hdfs_namenode_internal_namespace_namespace_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -711,7 +1047,7 @@ func (x *Rows) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Rows.ProtoReflect.Descriptor instead.
 func (*Rows) Descriptor() ([]byte, []int) {
-	return file_hdfs_namenode_internal_namespace_namespace_proto_rawDescGZIP(), []int{10}
+	return file_hdfs_namenode_internal_namespace_namespace_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *Rows) GetInodes() []int64 {
@@ -749,6 +1085,41 @@ func (x *Rows) GetEntries() []byte {
 	return nil
 }
 
+func (x *Rows) GetAges() []int64 {
+	if x != nil {
+		return x.Ages
+	}
+	return nil
+}
+
+func (x *Rows) GetPins() []int64 {
+	if x != nil {
+		return x.Pins
+	}
+	return nil
+}
+
+func (x *Rows) GetExtras() []*Extras {
+	if x != nil {
+		return x.Extras
+	}
+	return nil
+}
+
+func (x *Rows) GetShelves() []*Shelf {
+	if x != nil {
+		return x.Shelves
+	}
+	return nil
+}
+
+func (x *Rows) GetRelics() []*Relic {
+	if x != nil {
+		return x.Relics
+	}
+	return nil
+}
+
 var File_hdfs_namenode_internal_namespace_namespace_proto protoreflect.FileDescriptor
 
 const file_hdfs_namenode_internal_namespace_namespace_proto_rawDesc = "" +
@@ -762,11 +1133,12 @@ const file_hdfs_namenode_internal_namespace_namespace_proto_rawDesc = "" +
 	"\x05hosts\x18\x01 \x03(\v2\x11.howdah.hdfs.HostR\x05hosts\"_\n" +
 	"\x06Member\x12%\n" +
 	"\x04host\x18\x01 \x01(\v2\x11.howdah.hdfs.HostR\x04host\x12.\n" +
-	"\aservice\x18\x02 \x01(\x0e2\x14.howdah.hdfs.ServiceR\aservice\"G\n" +
+	"\aservice\x18\x02 \x01(\x0e2\x14.howdah.hdfs.ServiceR\aservice\"a\n" +
 	"\x05Lease\x12\x12\n" +
 	"\x04file\x18\x01 \x01(\x04R\x04file\x12\x16\n" +
 	"\x06writer\x18\x02 \x01(\tR\x06writer\x12\x12\n" +
-	"\x04thin\x18\x03 \x03(\x04R\x04thin\"\xba\x01\n" +
+	"\x04thin\x18\x03 \x03(\x04R\x04thin\x12\x18\n" +
+	"\adeleted\x18\x04 \x01(\bR\adeleted\"\xba\x01\n" +
 	"\bBuilding\x12\x14\n" +
 	"\x05block\x18\x01 \x01(\x04R\x05block\x12\x1a\n" +
 	"\bpipeline\x18\x02 \x03(\tR\bpipeline\x12\x18\n" +
@@ -777,7 +1149,33 @@ const file_hdfs_namenode_internal_namespace_namespace_proto_rawDesc = "" +
 	"\x03Cut\x12\x14\n" +
 	"\x05block\x18\x01 \x01(\x04R\x05block\x12\x16\n" +
 	"\x06length\x18\x02 \x01(\x03R\x06length\x12\x12\n" +
-	"\x04heir\x18\x03 \x01(\x04R\x04heir\"O\n" +
+	"\x04heir\x18\x03 \x01(\x04R\x04heir\"\x87\x01\n" +
+	"\x06Extras\x12\x14\n" +
+	"\x05inode\x18\x01 \x01(\x04R\x05inode\x12'\n" +
+	"\x03acl\x18\x02 \x03(\v2\x15.howdah.hdfs.AclEntryR\x03acl\x12*\n" +
+	"\x06xattrs\x18\x03 \x03(\v2\x12.howdah.hdfs.XattrR\x06xattrs\x12\x12\n" +
+	"\x04hash\x18\x04 \x01(\x06R\x04hash\"M\n" +
+	"\x05Shelf\x12\x1c\n" +
+	"\tdirectory\x18\x01 \x01(\x04R\tdirectory\x12\x10\n" +
+	"\x03ids\x18\x02 \x03(\x04R\x03ids\x12\x14\n" +
+	"\x05names\x18\x03 \x03(\tR\x05names\"\x93\x02\n" +
+	"\x05Relic\x12\x14\n" +
+	"\x05inode\x18\x01 \x01(\x04R\x05inode\x12\x12\n" +
+	"\x04name\x18\x02 \x01(\tR\x04name\x12\x14\n" +
+	"\x05after\x18\x03 \x01(\x04R\x05after\x12\x18\n" +
+	"\athrough\x18\x04 \x01(\x04R\athrough\x12\x14\n" +
+	"\x05child\x18\x05 \x01(\x04R\x05child\x12\x1e\n" +
+	"\n" +
+	"attributes\x18\x06 \x03(\x12R\n" +
+	"attributes\x12\x16\n" +
+	"\x06totals\x18\a \x03(\x12R\x06totals\x12\x16\n" +
+	"\x06blocks\x18\b \x03(\x04R\x06blocks\x12\x18\n" +
+	"\aoffsets\x18\t \x03(\x03R\aoffsets\x120\n" +
+	"\x06extras\x18\n" +
+	" \x01(\v2\x18.howdah.namespace.ExtrasR\x06extras\"J\n" +
+	"\x05Sweep\x12+\n" +
+	"\x04next\x18\x01 \x01(\v2\x17.howdah.namespace.RelicR\x04next\x12\x14\n" +
+	"\x05again\x18\x02 \x01(\bR\x05again\"O\n" +
 	"\n" +
 	"CutRequest\x12'\n" +
 	"\x03cut\x18\x01 \x01(\v2\x15.howdah.namespace.CutR\x03cut\x12\x18\n" +
@@ -785,7 +1183,7 @@ const file_hdfs_namenode_internal_namespace_namespace_proto_rawDesc = "" +
 	"\vReapRequest\x12\x14\n" +
 	"\x05steps\x18\x01 \x01(\x03R\x05steps\"#\n" +
 	"\rAccessRequest\x12\x12\n" +
-	"\x04file\x18\x01 \x01(\x04R\x04file\"\xef\x03\n" +
+	"\x04file\x18\x01 \x01(\x04R\x04file\"\xc3\x04\n" +
 	"\x04Head\x12*\n" +
 	"\x04pool\x18\x01 \x01(\v2\x16.howdah.namespace.PoolR\x04pool\x122\n" +
 	"\amembers\x18\x02 \x03(\v2\x18.howdah.namespace.MemberR\amembers\x12\x1d\n" +
@@ -803,13 +1201,21 @@ const file_hdfs_namenode_internal_namespace_namespace_proto_rawDesc = "" +
 	" \x03(\v2\x15.howdah.namespace.CutR\x04cuts\x12\x16\n" +
 	"\x06doomed\x18\v \x03(\x04R\x06doomed\x12\x1b\n" +
 	"\tsafe_mode\x18\f \x01(\bR\bsafeMode\x12\x1a\n" +
-	"\brestored\x18\r \x01(\bR\brestored\"\x88\x01\n" +
+	"\brestored\x18\r \x01(\bR\brestored\x12#\n" +
+	"\rlast_snapshot\x18\x0e \x01(\x04R\flastSnapshot\x12-\n" +
+	"\x05sweep\x18\x0f \x01(\v2\x17.howdah.namespace.SweepR\x05sweep\"\xc6\x02\n" +
 	"\x04Rows\x12\x16\n" +
 	"\x06inodes\x18\x01 \x03(\x12R\x06inodes\x12 \n" +
 	"\vdirectories\x18\x02 \x03(\x12R\vdirectories\x12\x16\n" +
 	"\x06blocks\x18\x03 \x03(\x12R\x06blocks\x12\x14\n" +
 	"\x05spans\x18\x04 \x03(\x12R\x05spans\x12\x18\n" +
-	"\aentries\x18\x05 \x01(\fR\aentriesBGZEgithub.com/howdah/howdah/core/hdfs/namenode/internal/namespaceb\x06proto3"
+	"\aentries\x18\x05 \x01(\fR\aentries\x12\x12\n" +
+	"\x04ages\x18\x06 \x03(\x12R\x04ages\x12\x12\n" +
+	"\x04pins\x18\a \x03(\x12R\x04pins\x120\n" +
+	"\x06extras\x18\b \x03(\v2\x18.howdah.namespace.ExtrasR\x06extras\x121\n" +
+	"\ashelves\x18\t \x03(\v2\x17.howdah.namespace.ShelfR\ashelves\x12/\n" +
+	"\x06relics\x18\n" +
+	" \x03(\v2\x17.howdah.namespace.RelicR\x06relicsBGZEgithub.com/howdah/howdah/core/hdfs/namenode/internal/namespaceb\x06proto3"
 
 var (
 	file_hdfs_namenode_internal_namespace_namespace_proto_rawDescOnce sync.Once
@@ -823,7 +1229,7 @@ func file_hdfs_namenode_internal_namespace_namespace_proto_rawDescGZIP() []byte 
 	return file_hdfs_namenode_internal_namespace_namespace_proto_rawDescData
 }
 
-var file_hdfs_namenode_internal_namespace_namespace_proto_msgTypes = make([]protoimpl.MessageInfo, 11)
+var file_hdfs_namenode_internal_namespace_namespace_proto_msgTypes = make([]protoimpl.MessageInfo, 15)
 var file_hdfs_namenode_internal_namespace_namespace_proto_goTypes = []any{
 	(*Pool)(nil),            // 0: howdah.namespace.Pool
 	(*Registration)(nil),    // 1: howdah.namespace.Registration
@@ -831,31 +1237,45 @@ var file_hdfs_namenode_internal_namespace_namespace_proto_goTypes = []any{
 	(*Lease)(nil),           // 3: howdah.namespace.Lease
 	(*Building)(nil),        // 4: howdah.namespace.Building
 	(*Cut)(nil),             // 5: howdah.namespace.Cut
-	(*CutRequest)(nil),      // 6: howdah.namespace.CutRequest
-	(*ReapRequest)(nil),     // 7: howdah.namespace.ReapRequest
-	(*AccessRequest)(nil),   // 8: howdah.namespace.AccessRequest
-	(*Head)(nil),            // 9: howdah.namespace.Head
-	(*Rows)(nil),            // 10: howdah.namespace.Rows
-	(*hdfs.Host)(nil),       // 11: howdah.hdfs.Host
-	(hdfs.Service)(0),       // 12: howdah.hdfs.Service
-	(*hdfs.Membership)(nil), // 13: howdah.hdfs.Membership
+	(*Extras)(nil),          // 6: howdah.namespace.Extras
+	(*Shelf)(nil),           // 7: howdah.namespace.Shelf
+	(*Relic)(nil),           // 8: howdah.namespace.Relic
+	(*Sweep)(nil),           // 9: howdah.namespace.Sweep
+	(*CutRequest)(nil),      // 10: howdah.namespace.CutRequest
+	(*ReapRequest)(nil),     // 11: howdah.namespace.ReapRequest
+	(*AccessRequest)(nil),   // 12: howdah.namespace.AccessRequest
+	(*Head)(nil),            // 13: howdah.namespace.Head
+	(*Rows)(nil),            // 14: howdah.namespace.Rows
+	(*hdfs.Host)(nil),       // 15: howdah.hdfs.Host
+	(hdfs.Service)(0),       // 16: howdah.hdfs.Service
+	(*hdfs.AclEntry)(nil),   // 17: howdah.hdfs.AclEntry
+	(*hdfs.Xattr)(nil),      // 18: howdah.hdfs.Xattr
+	(*hdfs.Membership)(nil), // 19: howdah.hdfs.Membership
 }
 var file_hdfs_namenode_internal_namespace_namespace_proto_depIdxs = []int32{
-	11, // 0: howdah.namespace.Registration.hosts:type_name -> howdah.hdfs.Host
-	11, // 1: howdah.namespace.Member.host:type_name -> howdah.hdfs.Host
-	12, // 2: howdah.namespace.Member.service:type_name -> howdah.hdfs.Service
-	5,  // 3: howdah.namespace.CutRequest.cut:type_name -> howdah.namespace.Cut
-	0,  // 4: howdah.namespace.Head.pool:type_name -> howdah.namespace.Pool
-	2,  // 5: howdah.namespace.Head.members:type_name -> howdah.namespace.Member
-	13, // 6: howdah.namespace.Head.groups:type_name -> howdah.hdfs.Membership
-	3,  // 7: howdah.namespace.Head.leases:type_name -> howdah.namespace.Lease
-	4,  // 8: howdah.namespace.Head.building:type_name -> howdah.namespace.Building
-	5,  // 9: howdah.namespace.Head.cuts:type_name -> howdah.namespace.Cut
-	10, // [10:10] is the sub-list for method output_type
-	10, // [10:10] is the sub-list for method input_type
-	10, // [10:10] is the sub-list for extension type_name
-	10, // [10:10] is the sub-list for extension extendee
-	0,  // [0:10] is the sub-list for field type_name
+	15, // 0: howdah.namespace.Registration.hosts:type_name -> howdah.hdfs.Host
+	15, // 1: howdah.namespace.Member.host:type_name -> howdah.hdfs.Host
+	16, // 2: howdah.namespace.Member.service:type_name -> howdah.hdfs.Service
+	17, // 3: howdah.namespace.Extras.acl:type_name -> howdah.hdfs.AclEntry
+	18, // 4: howdah.namespace.Extras.xattrs:type_name -> howdah.hdfs.Xattr
+	6,  // 5: howdah.namespace.Relic.extras:type_name -> howdah.namespace.Extras
+	8,  // 6: howdah.namespace.Sweep.next:type_name -> howdah.namespace.Relic
+	5,  // 7: howdah.namespace.CutRequest.cut:type_name -> howdah.namespace.Cut
+	0,  // 8: howdah.namespace.Head.pool:type_name -> howdah.namespace.Pool
+	2,  // 9: howdah.namespace.Head.members:type_name -> howdah.namespace.Member
+	19, // 10: howdah.namespace.Head.groups:type_name -> howdah.hdfs.Membership
+	3,  // 11: howdah.namespace.Head.leases:type_name -> howdah.namespace.Lease
+	4,  // 12: howdah.namespace.Head.building:type_name -> howdah.namespace.Building
+	5,  // 13: howdah.namespace.Head.cuts:type_name -> howdah.namespace.Cut
+	9,  // 14: howdah.namespace.Head.sweep:type_name -> howdah.namespace.Sweep
+	6,  // 15: howdah.namespace.Rows.extras:type_name -> howdah.namespace.Extras
+	7,  // 16: howdah.namespace.Rows.shelves:type_name -> howdah.namespace.Shelf
+	8,  // 17: howdah.namespace.Rows.relics:type_name -> howdah.namespace.Relic
+	18, // [18:18] is the sub-list for method output_type
+	18, // [18:18] is the sub-list for method input_type
+	18, // [18:18] is the sub-list for extension type_name
+	18, // [18:18] is the sub-list for extension extendee
+	0,  // [0:18] is the sub-list for field type_name
 }
 
 func init() { file_hdfs_namenode_internal_namespace_namespace_proto_init() }
@@ -869,7 +1289,7 @@ func file_hdfs_namenode_internal_namespace_namespace_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_hdfs_namenode_internal_namespace_namespace_proto_rawDesc), len(file_hdfs_namenode_internal_namespace_namespace_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   11,
+			NumMessages:   15,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

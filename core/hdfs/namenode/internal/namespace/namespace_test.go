@@ -48,7 +48,7 @@ func anyCommand(t *rapid.T, ns *Namespace) (err error) {
 	}
 	rapid.SampledFrom([]func(){
 		func() {
-			_, err = ns.Create(writer, &hdfs.CreateRequest{Path: path(), Overwrite: flag, Replication: 3, BlockSize: 512})
+			_, err = ns.Create(writer, &hdfs.CreateRequest{Path: path(), Overwrite: flag, Parents: length%2 == 0, Replication: 3, BlockSize: 512})
 		},
 		func() { _, err = ns.AddBlock(writer, r) },
 		func() { err = ns.Mkdir(writer, &hdfs.MkdirRequest{Path: path(), Parents: flag}) },
@@ -70,6 +70,15 @@ func anyCommand(t *rapid.T, ns *Namespace) (err error) {
 		},
 		func() { _, err = ns.RecoverLease(writer, &hdfs.LeaseRequest{Path: path()}) },
 		func() { ns.Reap(&ReapRequest{Steps: 2}) },
+		func() {
+			err = ns.ChangeXattr(writer, &hdfs.XattrRequest{Path: path(), Xattr: &hdfs.Xattr{Name: "user.x", Value: []byte{byte(length)}}, Create: flag, Replace: flag})
+		},
+		func() {
+			err = ns.ChangeACL(writer, &hdfs.AclRequest{Path: path(), Entries: []*hdfs.AclEntry{{Default: flag, Name: "ann", Access: uint32(length % 8)}}})
+		},
+		func() {
+			err = ns.ChangeSnapshots(writer, &hdfs.SnapshotRequest{Path: path(), Change: hdfs.SnapshotRequest_Change(length % 5), Name: "x", NewName: "y"})
+		},
 		func() {
 			if ns.Cutting() {
 				err = ns.FinishCut(&CutRequest{Cut: ns.Cuts()[0]})

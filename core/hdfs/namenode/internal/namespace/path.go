@@ -18,7 +18,8 @@ const (
 // Found is an inode and the path that led to it.
 type Found struct {
 	Inode
-	path string
+	path  string
+	shelf *Shelf // if the path ends at the directory's snapshots
 }
 
 // Name returns the last part of the path.
@@ -27,11 +28,11 @@ func (f Found) Name() string { return f.path[strings.LastIndexByte(f.path, '/')+
 func (f Found) place() place { return place{f.parent, f.Name()} }
 
 func (ns *Namespace) above(f Found) Found {
-	return Found{ns.inode(f.parent), f.path[:max(strings.LastIndexByte(f.path, '/'), 0)]}
+	return Found{Inode: ns.inode(f.parent), path: f.path[:max(strings.LastIndexByte(f.path, '/'), 0)]}
 }
 
-func (ns *Namespace) below(dir Found, name string, id hdfs.InodeID) Found {
-	return Found{ns.inode(id), dir.path + "/" + name}
+func below(dir Found, name string, child Inode) Found {
+	return Found{Inode: child, path: dir.path + "/" + name}
 }
 
 // walk follows a path as far as it exists. It returns the last inode found, and the rest of the
@@ -43,20 +44,24 @@ func (ns *Namespace) walk(u user, path string) (at Found, missing string, err er
 	if ns.pool == nil {
 		return at, "", status.Retry.Errorf("the file system is being made")
 	}
-	at.Inode = ns.inode(rootID)
-	for missing = path[1:]; missing != ""; {
-		if !at.Directory() {
-			return at, "", status.NotDirectory
-		}
-		if err := ns.permit(u, at, enter); err != nil {
+	if _, _, frozen := cutSnapshot(path); frozen {
+		return at, "", status.ReadOnly
+	}
+	return ns.descend(u, Found{Inode: ns.inode(rootID)}, path, path[1:])
+}
+
+// descend is walk from some way along the path.
+func (ns *Namespace) descend(u user, at Found, path, missing string) (Found, string, error) {
+	for missing != "" {
+		if err := ns.permitEntry(u, at); err != nil {
 			return at, "", err
 		}
 		name, rest, _ := strings.Cut(missing, "/")
-		child := ns.entries.get(place{at.ID, name})
-		if child == 0 {
+		child := ns.child(at.Inode, name)
+		if child.ID == 0 {
 			break
 		}
-		at, missing = Found{ns.inode(child), path[:len(at.path)+1+len(name)]}, rest
+		at, missing = Found{Inode: child, path: path[:len(at.path)+1+len(name)]}, rest
 	}
 	return at, missing, nil
 }
@@ -73,27 +78,30 @@ func (ns *Namespace) find(u user, path string, need access) (Found, error) {
 	return at, ns.permit(u, at, need)
 }
 
-// findFile is find for what must be a file.
-func (ns *Namespace) findFile(u user, path string, need access) (Found, error) {
-	file, err := ns.find(u, path, need)
+// asFile refuses what has been found if it is a directory.
+func asFile(file Found, err error) (Found, error) {
 	if err == nil && file.Directory() {
 		err = status.IsDirectory
 	}
 	return file, err
 }
 
-// findID is find for an id. Ids can be guessed, so the directories above count as they do in a path.
-func (ns *Namespace) findID(u user, id hdfs.InodeID, need access) (Found, error) {
-	found, exists := ns.Inode(id)
-	if !exists || !ns.attached(found) {
-		return Found{}, status.NotFound
-	}
-	for at := found; ns.may(u, at, need); at, need = ns.inode(at.parent), enter {
-		if at.ID == rootID {
+// findID is see for an id. Ids can be guessed, so the directories above count as they do in a path.
+func (ns *Namespace) findID(u user, id hdfs.InodeID, snapshot SnapshotID, need access) (Found, error) {
+	found, allowed := ns.inodeAt(id, snapshot), true
+	for at := found; at.ID != 0; need = enter {
+		switch allowed = allowed && ns.may(u, at, need); {
+		case at.At != 0 && ns.shelves.At(at.ID).has(at.At-1, at.At):
+			at = ns.inode(at.ID)
+		case at.At != 0 || at.ID != rootID:
+			at = ns.inodeAt(at.parent, at.At)
+		case allowed:
 			return Found{Inode: found}, nil
+		default:
+			return Found{}, status.Denied
 		}
 	}
-	return Found{}, status.Denied
+	return Found{}, status.NotFound
 }
 
 // attached reports whether an inode is in the tree, and not in a deleted part of it.

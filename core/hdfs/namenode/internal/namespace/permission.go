@@ -113,8 +113,14 @@ func (ns *Namespace) may(u user, i Inode, need access) bool {
 		return true
 	case u.id == i.owner:
 		granted >>= 6
-	case slices.Contains(u.groups, ns.names.text(i.group)):
-		granted >>= 3
+	default:
+		if stored := ns.extrasOf(i).GetAcl(); len(stored) > 0 && !stored[0].Default {
+			if allowed, decided := ns.grants(u, i, stored, need); decided {
+				return allowed
+			}
+		} else if slices.Contains(u.groups, ns.names.text(i.group)) {
+			granted >>= 3
+		}
 	}
 	return granted&need == need
 }
@@ -125,6 +131,21 @@ func (ns *Namespace) permit(u user, f Found, need access) error {
 		return nil
 	}
 	return status.Denied.Errorf("Permission denied: user=%s, access=%v, inode=%s", u.name, need, ns.describe(f))
+}
+
+func permitOwner(u user, f Found) error {
+	if u.owns(f.Inode) {
+		return nil
+	}
+	return status.Denied.Errorf("Permission denied. user=%s is not the owner of inode=%s", u.name, cmp.Or(f.path, "/"))
+}
+
+// permitEntry checks that the user may look up a name in it.
+func (ns *Namespace) permitEntry(u user, dir Found) error {
+	if !dir.Directory() {
+		return status.NotDirectory
+	}
+	return ns.permit(u, dir, enter)
 }
 
 func (ns *Namespace) describe(f Found) string {
@@ -153,7 +174,7 @@ func (ns *Namespace) permitTree(u user, top Found, need access) error {
 	if u.super || !top.Directory() {
 		return nil
 	}
-	d := ns.directories.At(top.ID)
+	d := ns.directory(top.Inode)
 	if d.children == 0 {
 		return nil
 	}
@@ -161,11 +182,11 @@ func (ns *Namespace) permitTree(u user, top Found, need access) error {
 	if err := ns.permit(u, top, need); err != nil || !guarded && d.allOwnedBy(u.id) {
 		return err
 	}
-	for name, id := range ns.entries.children(top.ID, "") {
-		if child := ns.inode(id); guarded && !u.owns(child) {
-			return ns.permitUnlink(u, ns.below(top, name, id))
+	for name, child := range ns.children(top.Inode, "") {
+		if guarded && !u.owns(child) {
+			return ns.permitUnlink(u, below(top, name, child))
 		} else if child.Directory() {
-			if err := ns.permitTree(u, ns.below(top, name, id), need); err != nil {
+			if err := ns.permitTree(u, below(top, name, child), need); err != nil {
 				return err
 			}
 		}

@@ -15,7 +15,7 @@ const maxSources = 10_000
 
 // Writable returns a file that the user may write, whether or not it has a writer.
 func (ns *Namespace) Writable(name, path string) (Found, error) {
-	return ns.findFile(ns.user(name), path, write)
+	return asFile(ns.find(ns.user(name), path, write))
 }
 
 // idle refuses a file that has a writer.
@@ -73,7 +73,7 @@ func (ns *Namespace) Cuts() []*Cut { return values(&ns.cuts) }
 // Cutting reports whether there are any.
 func (ns *Namespace) Cutting() bool { return ns.cuts.Len() > 0 }
 
-// FinishCut puts the shorter block in the place of one that was truncated.
+// FinishCut puts the shorter block in the place of one that was truncated. The bytes stay the same, so it leaves no relic.
 func (ns *Namespace) FinishCut(r *CutRequest) error {
 	id, heir := hdfs.BlockID(r.Cut.Block), hdfs.BlockID(r.Cut.Heir)
 	if ns.cuts.At(id).GetHeir() != r.Cut.Heir {
@@ -114,7 +114,7 @@ func (ns *Namespace) Concat(c consensus.Context, r *hdfs.ConcatRequest) error {
 			ns.setSpans(file.ID, spans)
 		})
 		ns.changedAll(moved)
-		ns.remove(c, Found{ns.inode(source.ID), source.path})
+		ns.remove(c, Found{Inode: ns.inode(source.ID), path: source.path})
 	}
 	ns.inodes.Edit(file.ID).modified = c.UnixMillis
 	return nil
@@ -124,7 +124,7 @@ func (ns *Namespace) Concat(c consensus.Context, r *hdfs.ConcatRequest) error {
 func (ns *Namespace) concatSources(u user, file Found, paths []string) (sources []Found, more usage, err error) {
 	seen := map[hdfs.InodeID]bool{file.ID: true}
 	for _, path := range paths {
-		source, err := ns.findFile(u, path, read)
+		source, err := asFile(ns.find(u, path, read))
 		switch {
 		case err != nil:
 		case source.parent != file.parent:

@@ -18,21 +18,21 @@ const (
 
 // Stat returns what is at a path.
 func (ns *Namespace) Stat(name string, r *hdfs.StatRequest) (Found, error) {
-	return ns.find(ns.user(name), r.Path, access(r.Access)&everything)
+	return ns.see(ns.user(name), r.Path, access(r.Access)&everything)
 }
 
 // Open returns a file that the user may read.
 func (ns *Namespace) Open(name string, r *hdfs.LocateRequest) (Found, error) {
 	if r.Id == 0 {
-		return ns.findFile(ns.user(name), r.Path, read)
+		return asFile(ns.see(ns.user(name), r.Path, read))
 	}
-	return ns.findID(ns.user(name), hdfs.InodeID(r.Id), read)
+	return ns.findID(ns.user(name), hdfs.InodeID(r.Id), SnapshotID(r.Snapshot), read)
 }
 
 // List returns one page of a directory's entries.
 func (ns *Namespace) List(name string, r *hdfs.ListRequest, page int) (*hdfs.Listing, error) {
 	u := ns.user(name)
-	dir, err := ns.find(u, r.Path, 0)
+	dir, err := ns.see(u, r.Path, 0)
 	if err == nil && !dir.Directory() {
 		err = status.NotDirectory
 	} else if err == nil {
@@ -41,14 +41,22 @@ func (ns *Namespace) List(name string, r *hdfs.ListRequest, page int) (*hdfs.Lis
 	if err != nil {
 		return nil, err
 	}
-	listing := &hdfs.Listing{}
-	for name, child := range ns.entries.children(dir.ID, r.After) {
+	listing, children := &hdfs.Listing{}, ns.children(dir.Inode, r.After)
+	if dir.shelf != nil {
+		children = ns.shelved(dir.shelf, r.After)
+	}
+	for name, child := range children {
 		if listing.More = len(listing.Entries) == page; listing.More {
 			break
 		}
-		listing.Entries = append(listing.Entries, ns.Status(ns.inode(child), name))
+		listing.Entries = append(listing.Entries, ns.Status(child, name))
 	}
 	return listing, nil
+}
+
+// Listed returns the inode of an entry that List has just returned.
+func (ns *Namespace) Listed(s *hdfs.FileStatus) Inode {
+	return ns.inodeAt(hdfs.InodeID(s.Id), SnapshotID(s.Snapshot))
 }
 
 // Mkdir makes a directory. Its owner can always enter and write those that it makes on the way.
@@ -69,16 +77,24 @@ func (ns *Namespace) Mkdir(c consensus.Context, r *hdfs.MkdirRequest) error {
 	if err := cmp.Or(ns.permit(u, at, write), ns.afford(at, usage{directories: levels}, 0)); err != nil {
 		return err
 	}
-	dir := at.Inode
-	for name := range strings.SplitSeq(missing, "/") {
-		mode := uint16(r.Mode & modeBits)
-		if levels--; levels > 0 {
-			mode |= uint16(enter|write) << 6
-		}
-		dir = ns.add(c, dir, name, inode{mode: mode})
-	}
+	dir, name := ns.addParents(c, at.Inode, missing, r.Mode, r.Masked)
+	ns.add(c, dir, name, inode{mode: uint16(r.Mode & modeBits)}, r.Masked)
 	return nil
 }
+
+// addParents makes directories of all but the last of some names, and returns where that one belongs.
+func (ns *Namespace) addParents(c consensus.Context, dir Inode, missing string, mode, masked uint32) (Inode, string) {
+	for {
+		name, rest, more := strings.Cut(missing, "/")
+		if !more {
+			return dir, name
+		}
+		dir, missing = ns.add(c, dir, name, inode{mode: uint16(mode&modeBits) | uint16(enter|write)<<6}, masked), rest
+	}
+}
+
+// enterable turns a file's permission bits into those of a directory that its readers may enter.
+func enterable(bits uint32) uint32 { return bits&0o777 | bits&0o444>>2 }
 
 // Create makes an empty file, and gives the calling client its lease.
 func (ns *Namespace) Create(c consensus.Context, r *hdfs.CreateRequest) (*hdfs.FileStatus, error) {
@@ -86,11 +102,13 @@ func (ns *Namespace) Create(c consensus.Context, r *hdfs.CreateRequest) (*hdfs.F
 		return nil, status.Invalid.Errorf("a file cannot have %d replicas of %d-byte blocks", r.Replication, r.BlockSize)
 	}
 	u := ns.user(c.User)
-	dir, name, old, err := ns.target(u, r.Path, r.Overwrite)
-	if err == nil && old.ID != 0 {
+	dir, missing, old, err := ns.target(u, r.Path, r.Overwrite, r.Parents)
+	if err == nil && old.ID != 0 && old.Directory() {
+		err = status.IsDirectory
+	} else if err == nil && old.ID != 0 {
 		err = ns.permit(u, old, write)
 	} else if err == nil {
-		err = ns.afford(dir, usage{files: 1}, 0)
+		err = ns.afford(dir, usage{files: 1, directories: int64(strings.Count(missing, "/"))}, 0)
 	}
 	if err != nil {
 		return nil, err
@@ -98,23 +116,24 @@ func (ns *Namespace) Create(c consensus.Context, r *hdfs.CreateRequest) (*hdfs.F
 	if old.ID != 0 {
 		ns.remove(c, old)
 	}
-	file := ns.add(c, dir.Inode, name, inode{mode: uint16(r.Mode & modeBits), Replication: uint16(r.Replication), BlockSize: r.BlockSize, Accessed: c.UnixMillis})
+	parent, name := ns.addParents(c, dir.Inode, missing, enterable(r.Mode), enterable(r.Masked))
+	file := ns.add(c, parent, name, inode{mode: uint16(r.Mode & modeBits), Replication: uint16(r.Replication), BlockSize: r.BlockSize, Accessed: c.UnixMillis}, r.Masked)
 	ns.leases.Set(file.ID, &Lease{File: uint64(file.ID), Writer: c.Client})
 	return ns.Status(file, name), nil
 }
 
-// target checks that the user may put something at a path, and returns any file that it would replace.
-func (ns *Namespace) target(u user, path string, overwrite bool) (dir Found, name string, old Found, err error) {
+// target checks that the user may put something at a path, and returns whatever it would replace.
+func (ns *Namespace) target(u user, path string, overwrite, parents bool) (dir Found, missing string, old Found, err error) {
 	at, missing, err := ns.walk(u, path)
 	switch {
 	case err != nil:
-	case strings.Contains(missing, "/"):
+	case strings.Contains(missing, "/") && !parents:
 		err = status.NotFound
 	case missing != "":
 		return at, missing, old, ns.permit(u, at, write)
 	case !overwrite:
 		err = status.Exists
-	case at.Directory():
+	case at.ID == rootID:
 		err = status.IsDirectory
 	default:
 		return ns.above(at), at.Name(), at, ns.permitUnlink(u, at)
@@ -143,12 +162,22 @@ func (ns *Namespace) Rename(c consensus.Context, r *hdfs.RenameRequest) error {
 	if err != nil {
 		return err
 	}
-	dir, name, old, err := ns.target(u, r.To, r.Overwrite && !moved.Directory())
+	to := r.To
+	if r.Into {
+		if at, err := ns.find(u, to, 0); err == nil && at.Directory() {
+			to = at.path + "/" + moved.Name()
+		}
+	}
+	dir, name, old, err := ns.target(u, to, r.Overwrite || r.Into && to == r.From, false)
 	switch {
 	case err != nil || old.ID == moved.ID:
 		return err
 	case ns.within(dir.ID, moved.ID):
 		return status.Invalid.Errorf("a directory cannot be moved into itself")
+	case old.ID != 0:
+		if err := ns.replaceable(old, moved); err != nil {
+			return err
+		}
 	}
 	more := ns.usage(moved.Inode)
 	if old.ID != 0 {
@@ -165,6 +194,18 @@ func (ns *Namespace) Rename(c consensus.Context, r *hdfs.RenameRequest) error {
 	return nil
 }
 
+func (ns *Namespace) replaceable(old, by Found) error {
+	switch {
+	case old.Directory() && !by.Directory():
+		return status.IsDirectory
+	case !old.Directory() && by.Directory():
+		return status.NotDirectory
+	case ns.directories.At(old.ID).children > 0:
+		return status.NotEmpty
+	}
+	return ns.unshelved(old)
+}
+
 // Delete removes a file or a directory.
 func (ns *Namespace) Delete(c consensus.Context, r *hdfs.DeleteRequest) error {
 	u := ns.user(c.User)
@@ -175,16 +216,20 @@ func (ns *Namespace) Delete(c consensus.Context, r *hdfs.DeleteRequest) error {
 	case !r.Recursive && top.Directory() && ns.directories.At(top.ID).children > 0:
 		return status.NotEmpty
 	}
-	if err := ns.permitTree(u, top, everything); err != nil {
+	if err := cmp.Or(ns.permitTree(u, top, everything), ns.unshelved(top)); err != nil {
 		return err
 	}
 	ns.remove(c, top)
 	return nil
 }
 
-func (ns *Namespace) add(c consensus.Context, dir Inode, name string, fresh inode) Inode {
+func (ns *Namespace) add(c consensus.Context, dir Inode, name string, fresh inode, masked uint32) Inode {
 	ns.lastInode++
 	fresh.owner, fresh.group, fresh.modified = ns.names.intern(c.User), dir.group, c.UnixMillis
+	var acl []*hdfs.AclEntry
+	if fresh.mode, acl = ns.inherit(dir, fresh, masked); len(acl) > 0 {
+		ns.setExtras(ns.lastInode, acl, nil)
+	}
 	if ns.inodes.Set(ns.lastInode, fresh); fresh.Directory() {
 		ns.directories.Set(ns.lastInode, newDirectory())
 	}
@@ -193,19 +238,22 @@ func (ns *Namespace) add(c consensus.Context, dir Inode, name string, fresh inod
 }
 
 func (ns *Namespace) link(c consensus.Context, at place, id hdfs.InodeID) {
+	ns.preserve(id)
 	ns.inodes.Edit(id).parent = at.parent
-	ns.entries.set(at, id)
+	ns.setEntry(at, id)
 	ns.count(c, at.parent, ns.inode(id), 1)
 }
 
 func (ns *Namespace) unlink(c consensus.Context, f Found) {
+	ns.preserve(f.ID)
 	ns.inodes.Edit(f.ID).parent = 0
-	ns.entries.delete(f.place())
+	ns.deleteEntry(f.place(), f.ID)
 	ns.count(c, f.parent, f.Inode, -1)
 }
 
 // count tells a directory that it has gained or lost a child.
 func (ns *Namespace) count(c consensus.Context, dir hdfs.InodeID, child Inode, sign int64) {
+	ns.preserve(dir)
 	ns.inodes.Edit(dir).modified = c.UnixMillis
 	ns.directories.Edit(dir).children += sign
 	ns.charge(dir, ns.usage(child), sign)

@@ -16,12 +16,14 @@ type usage struct {
 	// The sum of the directories' owners, and of their squares, which say whether all have one owner.
 	// A directory that its owner cannot freely use counts as nobody's.
 	owners, ownersSquared int64
+	// Those of the directory itself count too. They are not stored with the rest.
+	snapshots int64
 }
 
 func (a usage) plus(b usage, sign int64) usage {
 	return usage{
 		a.directories + sign*b.directories, a.files + sign*b.files, a.length + sign*b.length, a.space + sign*b.space,
-		a.owners + sign*b.owners, a.ownersSquared + sign*b.ownersSquared,
+		a.owners + sign*b.owners, a.ownersSquared + sign*b.ownersSquared, a.snapshots + sign*b.snapshots,
 	}
 }
 
@@ -45,11 +47,11 @@ func (ns *Namespace) usage(i Inode) usage {
 		if access(i.mode>>6)&everything == everything {
 			owner = int64(i.owner)
 		}
-		return ns.directories.At(i.ID).plus(usage{directories: 1, owners: owner, ownersSquared: owner * owner}, 1)
+		return ns.directory(i).plus(usage{directories: 1, owners: owner, ownersSquared: owner * owner}, 1)
 	}
 	length := ns.length(i)
 	charged := length
-	if last, ok := ns.lastBlockOf(i); ok && last.Building != nil {
+	if last, ok := ns.lastBlockOf(i); ok && last.Building != nil && i.At == 0 {
 		charged += i.BlockSize - last.Length
 	}
 	return usage{files: 1, length: length, space: charged * int64(i.Replication)}
@@ -58,6 +60,7 @@ func (ns *Namespace) usage(i Inode) usage {
 // charge adds to the totals of a directory and of those above it.
 func (ns *Namespace) charge(dir hdfs.InodeID, change usage, sign int64) {
 	for ; dir != 0 && change != (usage{}); dir = ns.inodes.At(dir).parent {
+		ns.preserve(dir)
 		d := ns.directories.Edit(dir)
 		d.usage = d.plus(change, sign)
 	}
@@ -65,6 +68,7 @@ func (ns *Namespace) charge(dir hdfs.InodeID, change usage, sign int64) {
 
 // recharge runs a change to an inode, and corrects the totals above it.
 func (ns *Namespace) recharge(id hdfs.InodeID, change func()) {
+	ns.preserve(id)
 	before := ns.usage(ns.inode(id))
 	change()
 	after := ns.inode(id)
@@ -101,7 +105,7 @@ func (ns *Namespace) within(id, top hdfs.InodeID) bool {
 // Summarize returns the totals of a tree.
 func (ns *Namespace) Summarize(name string, r *hdfs.StatRequest) (*hdfs.Summary, error) {
 	u := ns.user(name)
-	top, err := ns.find(u, r.Path, 0)
+	top, err := ns.see(u, r.Path, 0)
 	if err == nil {
 		err = ns.permitTree(u, top, read|enter)
 	}
@@ -110,7 +114,7 @@ func (ns *Namespace) Summarize(name string, r *hdfs.StatRequest) (*hdfs.Summary,
 	}
 	total, d := ns.usage(top.Inode), newDirectory()
 	if top.Directory() {
-		d = ns.directories.At(top.ID)
+		d = ns.directory(top.Inode)
 	}
 	return &hdfs.Summary{
 		Directories: total.directories, Files: total.files, Length: total.length, Space: total.space, NameQuota: d.nameQuota, SpaceQuota: d.spaceQuota,

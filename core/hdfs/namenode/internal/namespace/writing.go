@@ -28,7 +28,7 @@ func (ns *Namespace) Append(c consensus.Context, r *hdfs.LeaseRequest) (*hdfs.Fi
 func (ns *Namespace) Leased(client string, id hdfs.InodeID) (Inode, Block, error) {
 	file, exists := ns.Inode(id)
 	switch lease := ns.Lease(id); {
-	case !exists || !ns.attached(file):
+	case !exists || !ns.attached(file) && !lease.GetDeleted():
 		return file, Block{}, status.LeaseLost.Errorf("the file was deleted or replaced while it was being written")
 	case lease == nil || lease.Writer != client:
 		return file, Block{}, status.LeaseLost
@@ -195,6 +195,9 @@ func (ns *Namespace) Complete(c consensus.Context, r *hdfs.WriterRequest) error 
 }
 
 func (ns *Namespace) close(c consensus.Context, id hdfs.InodeID) {
+	if ns.preserve(id); ns.Lease(id).GetDeleted() {
+		ns.doomed = append(ns.doomed, id)
+	}
 	ns.inodes.Edit(id).modified = c.UnixMillis
 	ns.leases.Delete(id)
 }
