@@ -96,7 +96,7 @@ func Drained(node string, ns hdfs.NamespaceView, disks Disks, harmed Ledger, due
 				elsewhere++
 			}
 		}
-		if err == nil && !excused && held && elsewhere < max(due[block.ID], 1) {
+		if err == nil && !excused && held && elsewhere < max(min(due[block.ID], file.Replication), 1) {
 			err = Violated(CheckDrained, "%s is decommissioned, and %v of %s has only %d other copies", node, block.ID, file.Path, elsewhere)
 		}
 	})

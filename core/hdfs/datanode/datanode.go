@@ -20,6 +20,8 @@ type Config struct {
 	Rack     topology.Rack
 	Masters  topology.Masters
 	Settings *config.Settings
+	// Gateway is where the node serves Hadoop's protocol, if it does.
+	Gateway string
 }
 
 // DataNode is the daemon.
@@ -46,7 +48,7 @@ type DataNode struct {
 // New returns a DataNode that is ready to Run.
 func New(e *env.Env, config Config) *DataNode {
 	d := &DataNode{env: e, config: config, settings: config.Settings, peers: rpc.NewClient(e, hdfs.DataNode)}
-	d.host = &hdfs.Host{Name: config.Self.Name, Address: config.Self.Address, Rack: string(config.Rack)}
+	d.host = &hdfs.Host{Name: config.Self.Name, Address: config.Self.Address, Rack: string(config.Rack), Gateway: config.Gateway}
 	d.store = &store{env: e, settings: config.Settings, claims: map[hdfs.BlockID]claim{}, changed: d.report}
 	for _, name := range config.Settings.Disks {
 		d.store.volumes = append(d.store.volumes, &volume{env: e, settings: config.Settings, name: name})

@@ -1,7 +1,6 @@
 package datanode
 
 import (
-	"cmp"
 	"errors"
 	"io/fs"
 
@@ -145,21 +144,20 @@ func (s *store) adopt(r stored) error {
 		return err
 	}
 	defer s.release(r.ID)
-	rank := func(r stored) bool { return r.State == hdfs.ReplicaState_FINAL }
-	other, exists := s.replicas.Get(r.ID)
-	order := cmp.Compare(r.Stamp, other.Stamp)
-	if exists && order == 0 && rank(r) == rank(other) {
-		err := s.check(other)
-		if err != nil && !errors.Is(err, status.Corrupt) {
+	best, exists := s.replicas.Get(r.ID)
+	spare, final := r, func(r stored) bool { return r.State == hdfs.ReplicaState_FINAL }
+	if !exists || r.Stamp > best.Stamp || r.Stamp == best.Stamp && final(r) && !final(best) {
+		best, spare = r, best
+	}
+	// One that was condemned may only have been unreadable for a while.
+	if exists && best.Stamp == spare.Stamp && (final(best) == final(spare) || spare.State == hdfs.ReplicaState_CORRUPT && spare.Length == best.Length) {
+		if err := s.check(best); errors.Is(err, status.Corrupt) {
+			best = spare
+		} else if err != nil {
 			return err
 		}
-		if err != nil {
-			order = 1
-		}
-	} else if order == 0 && rank(r) {
-		order = 1
 	}
-	if order > 0 {
+	if best == r {
 		s.replace(r)
 	} else {
 		r.volume.discard(r)

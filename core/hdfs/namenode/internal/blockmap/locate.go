@@ -162,14 +162,17 @@ func (m *Map) Pipeline(replication int, writer topology.Place, avoid []string) (
 }
 
 // Reopening returns the pipeline on which a finished block can grow. It returns none if the block
-// is short of replicas that could take part, since its closed bytes would then depend on fewer.
+// is short of replicas that could take part, since its closed bytes would then depend on fewer. Nor does it if a replica
+// would be left behind to go stale, which may be the only one that has not rotted.
 func (m *Map) Reopening(block namespace.Block, writer topology.Place, avoid []string) []*hdfs.Host {
 	located := m.Locate(block, writer)
 	hosts := slices.DeleteFunc(located.Hosts[:len(located.Hosts)-int(located.Corrupt)], func(host *hdfs.Host) bool {
 		n := m.node(host.Name)
 		return n.liveness != fresh || n.unwritable || n.leaving || slices.Contains(avoid, host.Name)
 	})
-	if len(hosts) < min(m.Namespace.Replication(block), m.Namespace.InService()) {
+	if len(hosts) < min(m.Namespace.Replication(block), m.Namespace.InService()) || slices.ContainsFunc(m.replicas(block.ID), func(r replica) bool {
+		return r.state == hdfs.ReplicaState_FINAL && r.matches(block) && !slices.Contains(hosts, r.node.host)
+	}) {
 		return nil
 	}
 	return hosts
