@@ -86,4 +86,5 @@ interop:
 generate:
 	for tool in $(GENERATORS); do GOBIN=$(TOOLS) go install $$tool || exit; done
 	cd core && PATH="$(TOOLS):$$PATH" buf generate
+	cd real && PATH="$(TOOLS):$$PATH" buf generate
 	go test ./core/config -update

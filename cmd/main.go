@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"path/filepath"
 	"runtime/debug"
 	"strings"
 	"syscall"
@@ -45,7 +46,13 @@ func Main(options Options) {
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
-	err := newRoot(options).ExecuteContext(ctx)
+	var root *cobra.Command
+	if name := filepath.Base(os.Args[0]); hadoopNames()[name] != nil {
+		root = hadoopProgram(name, hadoopNames()[name])
+	} else {
+		root = newRoot(options)
+	}
+	err := root.ExecuteContext(ctx)
 	code := exitBadInput
 	exit, coded := errors.AsType[*exitError](err)
 	switch {
@@ -76,26 +83,33 @@ func failed(cause error) error { return &exitError{exitFailed, cause} }
 
 func newRoot(options Options) *cobra.Command {
 	root := group("howdah", "HDFS, MapReduce and YARN, on real hosts or in a deterministic simulator", "  howdah demo",
-		demoCommand(), simCommand(options), experimentCommand(options), clusterCommand(options), nodeCommand(), userCommand(), webCommand(), exampleCommand(options), benchCommand())
+		demoCommand(), simCommand(options), experimentCommand(options), clusterCommand(options), nodeCommand(), userCommand(), webCommand(),
+		gatewayCommand(), mountCommand(), installNamesCommand(), exampleCommand(options), benchCommand())
 	for _, tool := range shell.Tools() {
 		root.AddCommand(hadoopCommand(tool))
 	}
-	root.SilenceErrors, root.SilenceUsage = true, true
-	if build, ok := debug.ReadBuildInfo(); ok {
-		root.Version = build.Main.Version
-	}
+	root.SilenceErrors, root.SilenceUsage, root.Version = true, true, version()
 	root.SetFlagErrorFunc(func(c *cobra.Command, err error) error { return fmt.Errorf("%w (see %s --help)", err, c.CommandPath()) })
 	return root
 }
 
+func version() string {
+	if build, ok := debug.ReadBuildInfo(); ok {
+		return build.Main.Version
+	}
+	return ""
+}
+
+func runTool(c *cobra.Command, tool shell.Tool, args []string, site shell.Site) error {
+	if code := tool.Run(c.Context(), args, shell.Streams{In: c.InOrStdin(), Out: c.OutOrStdout(), Problems: c.ErrOrStderr(), Site: site}); code != 0 {
+		return &exitError{code: code}
+	}
+	return nil
+}
+
 // hadoopCommand returns one that reads its own flags, as Hadoop does.
 func hadoopCommand(tool shell.Tool) *cobra.Command {
-	run := func(c *cobra.Command, args []string) error {
-		if code := tool.Run(c.Context(), args, shell.Streams{In: c.InOrStdin(), Out: c.OutOrStdout(), Problems: c.ErrOrStderr()}); code != 0 {
-			return &exitError{code: code}
-		}
-		return nil
-	}
+	run := func(c *cobra.Command, args []string) error { return runTool(c, tool, args, shell.Site{}) }
 	c := &cobra.Command{Use: tool.Name, Short: tool.Short, Example: tool.Example, DisableFlagParsing: true, RunE: run}
 	c.SetHelpFunc(func(c *cobra.Command, _ []string) { _ = run(c, []string{"--help"}) }) // which cannot fail
 	return c

@@ -2,12 +2,10 @@ package cmd
 
 import (
 	"crypto/rand"
-	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
 
-	"github.com/howdah/howdah/real/connect"
 	"github.com/howdah/howdah/real/health"
 	"github.com/howdah/howdah/real/web"
 )
@@ -19,14 +17,12 @@ func webCommand() *cobra.Command {
 	}
 	address := c.Flags().String("address", "127.0.0.1:0", "where to listen")
 	c.RunE = func(c *cobra.Command, _ []string) error {
-		client, err := connect.Dial(c.Context(), connect.FromEnvironment())
+		client, err := dialCluster(c)
 		if err != nil {
 			return err
 		}
 		defer client.Close()
-		if client.Cluster == nil {
-			return errors.New("name a cluster with HOWDAH_CLUSTER or HOWDAH_CREDENTIAL")
-		}
+
 		site := web.Site{Token: rand.Text(), Masters: client.Masters, Leaders: health.NewLeaders(client.Machine(), client.Masters, "")}
 		server, err := site.Serve(*address, "none")
 		if err != nil {

@@ -44,12 +44,15 @@ type Settings struct {
 	ExcludeFile      string
 	SameHost, Bulk   string
 
-	WebAddress, MetricsAddress string
-	LogFormat                  string
-	LogSize                    int64
-	LogFiles                   int
-	Audit                      bool
-	LogLife                    time.Duration
+	WebAddress, MetricsAddress      string
+	GatewayHDFS, GatewayWeb         string
+	GatewayCredential, GatewayAllow string
+	GatewayTrusts                   bool
+	LogFormat                       string
+	LogSize                         int64
+	LogFiles                        int
+	Audit                           bool
+	LogLife                         time.Duration
 
 	NodeMemory                         int64
 	NodeCores                          int
@@ -142,6 +145,11 @@ func (s *Settings) Keys() []Key {
 		{"transport.bulk", "quic", choice{&s.Bulk, []string{"quic", "tcp"}}, "For block and shuffle bytes between hosts: quic, or TLS on tcp"},
 		{"web.address", "127.0.0.1:0", fileName{&s.WebAddress}, "Where a node serves its pages, metrics and health; port 0 is any, and none turns them off"},
 		{"metrics.address", "none", fileName{&s.MetricsAddress}, "Where it also serves just its metrics and health"},
+		{"gateway.hdfs.address", "none", fileName{&s.GatewayHDFS}, "Where each worker with a DataNode serves hdfs://; without a host it is on loopback, and port 0 is any"},
+		{"gateway.webhdfs.address", "none", fileName{&s.GatewayWeb}, "Likewise for webhdfs://"},
+		{"gateway.credential", "", fileName{&s.GatewayCredential}, "The file of the user whom those act as, from the worker's folder; on one host it is by default the superuser's"},
+		{"gateway.allow", "", fileName{&s.GatewayAllow}, "Networks whose every user they serve as they do their own OS user, separated by commas"},
+		{"gateway.trust-user-names", "false", boolean{&s.GatewayTrusts}, "Whether they serve anyone, as the user that they claim to be"},
 		{"log.format", "text", choice{&s.LogFormat, []string{"text", "json"}}, "How a node writes its log"},
 		{"log.audit", "true", boolean{&s.Audit}, "Whether a node keeps an audit log"},
 		{"log.file.size", "64MiB", size{&s.LogSize, 1, kib, tib}, "The size at which a log file is set aside and another begun"},

@@ -233,3 +233,16 @@ func (v codecName) Set(text string) error {
 	*v.field = text
 	return nil
 }
+
+// Bare prints a value as Hadoop would: a size or a time as a number in its key's unit, if it is a whole one.
+func Bare(value Value) string {
+	if optional, ok := value.(optionalSpan); ok {
+		value = optional.span
+	}
+	if v, ok := value.(size); ok && *v.field%v.bareUnit == 0 {
+		return strconv.FormatInt(*v.field/v.bareUnit, 10)
+	} else if v, ok := value.(span); ok && *v.field%v.bareUnit == 0 {
+		return strconv.FormatInt(int64(*v.field/v.bareUnit), 10)
+	}
+	return value.String()
+}

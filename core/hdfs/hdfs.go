@@ -108,6 +108,9 @@ var (
 	Verify = rpc.NewMethod[ReadRequest, rpc.Empty]("Verify", env.Worker)
 )
 
+// MaxSnapshots bounds those of one directory.
+const MaxSnapshots = 65_536
+
 // SmallBytes is the most of a block that travels in a call.
 const SmallBytes = 64 << 10
 

@@ -66,6 +66,8 @@ type Config struct {
 	Policies  policy.Set
 	// Exposed says that the node's tasks run as its daemons' own user.
 	Exposed bool
+	// Gateway is where it serves Hadoop's protocol, if it does.
+	Gateway string
 }
 
 // Principal returns who the node is.
@@ -149,7 +151,7 @@ func (d *Daemons) run(e *env.Env, c Config, role Role) error {
 		}
 		return d.JobTracker.Run()
 	case DataNode:
-		d.DataNode = datanode.New(e, datanode.Config{Self: c.Self, Rack: c.Rack, Masters: c.Masters, Settings: c.Settings})
+		d.DataNode = datanode.New(e, datanode.Config{Self: c.Self, Rack: c.Rack, Masters: c.Masters, Settings: c.Settings, Gateway: c.Gateway})
 		return d.DataNode.Run()
 	case TaskTracker:
 		d.TaskTracker = tasktracker.New(e, nodemanager.Config{Self: c.Self, Rack: c.Rack, Masters: c.Masters, Settings: c.Settings, Exposed: c.Exposed, Superuser: c.Superuser})

@@ -74,12 +74,17 @@ func RunNode(ctx context.Context, options NodeOptions) error {
 	if err := r.prepare(ctx, options); err != nil {
 		return err
 	}
-	pages, err := r.servePages(options.Out)
+	stopGateway, err := r.serveGateway()
+	var pages *web.Server
+	if err == nil {
+		pages, err = r.servePages(options.Out)
+	}
 	if err == nil {
 		r.machine.Daemon(agent, r.serveAgent)
 		err = r.serve(ctx)
 		pages.Close()
 	}
+	stopGateway()
 	// The network goes first, or the tasks that are ended next would be reported as having failed.
 	_ = r.machine.Close() // its peers find out in any case
 	if real.EndChildren(); r.audit != nil {

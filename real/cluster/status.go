@@ -23,6 +23,8 @@ type NodeStatus struct {
 	Leads   []node.Role `json:"leads"`
 	// Pages is their address on the node's own host, with its token.
 	Pages string `json:"pages,omitempty"`
+	// Gateways are the URLs at which it serves Hadoop's protocols.
+	Gateways []string `json:"gateways,omitempty"`
 	// Trouble is why it does not take its part.
 	Trouble string `json:"trouble,omitempty"`
 }
@@ -61,7 +63,7 @@ func (c *Cluster) Status(ctx context.Context) ([]NodeStatus, error) {
 			n.Leads = slices.DeleteFunc(node.MasterRoles(), func(role node.Role) bool { return leaders[role] != h.Name })
 			own, err := o.health(h)
 			if err == nil {
-				n.PID, n.Address, n.Pages, err = own.Process.PID, own.Address, own.Pages, own.Unready()
+				n.PID, n.Address, n.Pages, n.Gateways, err = own.Process.PID, own.Address, own.Pages, own.Gateways, own.Unready()
 			}
 			if err != nil {
 				n.Trouble = err.Error()

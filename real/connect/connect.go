@@ -35,6 +35,8 @@ import (
 type Options struct {
 	// Cluster is a cluster's folder, and Credential a credential file. The default one is the folder's own.
 	Cluster, Credential string
+	// Aliases are hosts, with or without a port, that stand for the cluster in a path that is typed.
+	Aliases []string
 	// Settings, as key=value, go on top of the cluster's.
 	Settings []string
 	// Jobs are the program's own, besides the built-in ones. On a cluster they run in a copy of its binary.
@@ -61,6 +63,9 @@ type Client struct {
 	Cluster *jobclient.Cluster
 	HDFS    *client.Client
 	Masters topology.Masters
+	Aliases []string
+	// User is the credential's, and Superuser the cluster's.
+	User, Superuser string
 
 	machine *real.Machine
 }
@@ -90,14 +95,14 @@ func Dial(ctx context.Context, options Options) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Client{Settings: settings, Masters: masters, machine: machine}
+	c := &Client{Settings: settings, Masters: masters, Aliases: options.Aliases, machine: machine}
 	if c.Domain, c.Env = machine.NewDomain("client", "."); identity == nil {
 		c.Runner = local.NewRunner(machine, c.Domain, c.Env, settings, node.Jobs(options.Jobs))
 		c.Local = c.FileSystem()
 		return c, nil
 	}
 	remote := jobclient.NewCluster(c.Env, client.Config{Masters: masters, Settings: settings, Home: fs.Homes + "/" + identity.Principal().User}, node.Jobs(options.Jobs))
-	c.Runner, c.Cluster, c.HDFS, c.Local = remote, remote, remote.HDFS, localfs.New(c.Domain)
+	c.Runner, c.Cluster, c.HDFS, c.Local, c.User = remote, remote, remote.HDFS, localfs.New(c.Domain), identity.Principal().User
 	remote.Ship(func(spec *wire.JobSpec) (*mapreduce.File, error) {
 		if spec.Master == nil && options.Jobs[spec.Name] == nil || spec.Master != nil && options.Applications[spec.Name].Master == nil {
 			return nil, nil
@@ -116,7 +121,7 @@ func (c *Client) adoptSettings(own []string) error {
 	if err != nil {
 		return err
 	}
-	if c.Settings.Bulk == "tcp" && !slices.Contains(report.Settings, "transport.bulk=tcp") {
+	if c.Superuser = report.Superuser; c.Settings.Bulk == "tcp" && !slices.Contains(report.Settings, "transport.bulk=tcp") {
 		return errors.New("transport.bulk: the cluster does not offer tcp; start it with --set transport.bulk=tcp")
 	}
 	if i := slices.IndexFunc(report.Settings, func(s string) bool { return strings.HasPrefix(s, "fs.trash.interval=") }); i >= 0 {

@@ -131,13 +131,18 @@ func (c *Client) RemoveAll(name string) error {
 	return nil
 }
 
-// Rename moves a file or a directory atomically. A file replaces any file at the new name.
-func (c *Client) Rename(from, to string) error {
+// Rename moves a file or a directory atomically. A file replaces any file at the new name, and a directory an empty one.
+func (c *Client) Rename(from, to string) error { return c.rename(from, to, c.system.Replace) }
+
+// RenameToNew is Rename that replaces nothing.
+func (c *Client) RenameToNew(from, to string) error { return c.rename(from, to, c.system.Rename) }
+
+func (c *Client) rename(from, to string, move func(from, to string) error) error {
 	err := c.do("rename", from, func() error {
 		if to == "" {
 			return status.NotFound
 		}
-		return c.system.Replace(from, to)
+		return move(from, to)
 	})
 	if err != nil {
 		return &os.LinkError{Op: "rename", Old: from, New: to, Err: errors.Unwrap(err)}
@@ -179,6 +184,17 @@ func (c *Client) Concat(name string, sources ...string) error {
 func (c *Client) Summarize(name string) (fs.Summary, error) {
 	return get(c, "summarize", name, c.system.Summarize)
 }
+
+// Access fails unless the user may do something.
+func (c *Client) Access(name string, need fs.Access) error {
+	return c.do("access", name, func() error { return c.system.Access(name, need) })
+}
+
+// Space returns the cluster's size and use.
+func (c *Client) Space() (fs.Space, error) { return get(c, "statfs", "/", c.system.Space) }
+
+// User returns the name in the credential.
+func (c *Client) User() string { return c.dialed.User }
 
 // Checksum returns Hadoop's checksum of a file.
 func (c *Client) Checksum(name string) (fs.Checksum, error) {

@@ -42,6 +42,8 @@ type Node struct {
 	Exposed string `json:"exposed,omitempty"`
 	// Pages is their address, with its token.
 	Pages string `json:"pages,omitempty"`
+	// Gateways are the URLs at which it serves Hadoop's protocols.
+	Gateways []string `json:"gateways,omitempty"`
 	// Cores and Memory are what it offers to containers.
 	Cores  int   `json:"cores"`
 	Memory int64 `json:"memory"`

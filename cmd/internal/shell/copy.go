@@ -49,7 +49,7 @@ func (s *shell) moveFromLocal(operands []string) {
 	})
 }
 
-func (s *shell) cp(operands []string) { s.copy(operands, s.usual, s.usual, nil) }
+func (s *shell) cp(operands []string) { s.copy(operands, s.usual, s.usual, s.copyExtras) }
 
 func (s *shell) get(operands []string) {
 	s.copy(operands, s.usual, s.Local, func(t fs.Transfer) error {
@@ -64,7 +64,7 @@ func (s *shell) copy(operands []string, from, to fs.FileSystem, copied func(fs.T
 	keeps := func(letter string) bool {
 		return s.has("-p") && (s.flags["-p"] == "" || strings.Contains(s.flags["-p"], letter))
 	}
-	c := &fs.Copier{Env: s.Env, Options: s.createOptions(), Width: usualThreads, Copied: copied, KeepTimes: keeps("t"), KeepOwner: keeps("o"), KeepMode: keeps("p")}
+	c := &fs.Copier{Env: s.Env, Options: s.createOptions(), Width: usualThreads, Copied: copied, KeepTimes: keeps("t"), KeepOwner: keeps("o"), KeepMode: keeps("p") || keeps("a")}
 	if s.has("-t") {
 		threads, err := strconv.Atoi(s.flags["-t"])
 		if c.Width = min(threads, maxThreads); err != nil {

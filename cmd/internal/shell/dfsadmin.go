@@ -14,7 +14,6 @@ import (
 	"github.com/howdah/howdah/core/fs"
 	"github.com/howdah/howdah/core/hdfs"
 	"github.com/howdah/howdah/core/rpc"
-	"github.com/howdah/howdah/core/status"
 )
 
 func dfsadmin() Tool {
@@ -35,6 +34,8 @@ func dfsadmin() Tool {
 			{"-clrQuota", "", "<dir> ...", 1, many, "Lift that limit", func(s *shell, dirs []string) { s.changeAll(dirs, fs.Change{NameQuota: none}) }},
 			{"-setSpaceQuota", "", "<quota> <dir> ...", 2, many, "Limit the bytes of trees, with their replicas", (*shell).setSpaceQuota},
 			{"-clrSpaceQuota", "", "<dir> ...", 1, many, "Lift that limit", func(s *shell, dirs []string) { s.changeAll(dirs, fs.Change{SpaceQuota: none}) }},
+			{"-allowSnapshot", "", "<dir>", 1, 1, "Let a directory's owner take snapshots of it", allowing(true)},
+			{"-disallowSnapshot", "", "<dir>", 1, 1, "Undo that, once it has none", allowing(false)},
 			{"-recoverLease", "", "<file> ...", 1, many, "Take files from their writers and close them", (*shell).recoverLease},
 		},
 	}
@@ -61,10 +62,7 @@ func (s *shell) setSpaceQuota(operands []string) {
 }
 
 func (s *shell) recoverLease(operands []string) {
-	s.each(operands, func(m match) error {
-		if m.system == s.Local {
-			return fs.Error("recover", m.Path, status.Unsupported)
-		}
+	s.eachOnCluster(operands, func(m match) error {
 		err := s.HDFS.RecoverLease(m.Path)
 		if err == nil {
 			s.printf("recoverLease SUCCEEDED on %s\n", m.shown())

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/howdah/howdah/core/fs"
-	hdfsclient "github.com/howdah/howdah/core/hdfs/client"
 	"github.com/howdah/howdah/core/status"
 	"github.com/howdah/howdah/real/connect"
 )
@@ -51,8 +50,8 @@ func locate(client *connect.Client, typed string, usual fs.FileSystem) (location
 	switch scheme = strings.ToLower(scheme); {
 	case scheme != "file" && scheme != "hdfs":
 		return at, status.Invalid.Errorf("No FileSystem for scheme %q", scheme)
-	case authority != "" && (scheme != "hdfs" || authority != hdfsclient.Authority):
-		return at, status.Invalid.Errorf("%s: write %s:///path, with no host; HOWDAH_CLUSTER names the cluster", typed, scheme)
+	case authority != "" && (scheme != "hdfs" || !ours(client.Aliases, authority)):
+		return at, status.Invalid.Errorf("%s: write %s:///path, with no host but that of fs.defaultFS; HOWDAH_CLUSTER names the cluster", typed, scheme)
 	case scheme == "file":
 		at.system = client.Local
 	case client.HDFS == nil:

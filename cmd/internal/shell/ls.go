@@ -93,7 +93,7 @@ func (s *shell) printRow(m match, widths *columns) {
 	if m.IsDir() {
 		replication = "-"
 	}
-	if s.printf("%s %*s %-*s %-*s ", fs.ModeString(m.Mode), widths.replication, replication, widths.owner, m.Owner, widths.group, m.Group); s.has("-e") {
+	if s.printf("%s%-1s%*s %-*s %-*s ", fs.ModeString(m.Mode), map[bool]string{true: "+"}[m.ACL], widths.replication, replication, widths.owner, m.Owner, widths.group, m.Group); s.has("-e") {
 		s.printf("%-*s ", widths.policy, policy(m))
 	}
 	s.printf("%*s %s %s\n", widths.size, s.size(m.Size), s.timeOf(m).Local().Format("2006-01-02 15:04"), name)

@@ -9,11 +9,10 @@ import (
 	"fmt"
 	"io"
 	iofs "io/fs"
+	"slices"
 	"strings"
 
-	"github.com/howdah/howdah/core/config"
 	"github.com/howdah/howdah/core/fs"
-	"github.com/howdah/howdah/core/hdfs/client"
 	"github.com/howdah/howdah/core/status"
 	"github.com/howdah/howdah/real/connect"
 )
@@ -24,15 +23,17 @@ const (
 	exitUsage  = 255
 )
 
-// Streams are a program's standard ones.
+// Streams are a program's standard ones, and the site that it runs in.
 type Streams struct {
 	In            io.Reader
 	Out, Problems io.Writer
+	Site          Site
 }
 
 // shell is one run of a command.
 type shell struct {
 	*connect.Client
+	site     Site
 	name     string
 	usage    string
 	flags    map[string]string
@@ -53,9 +54,8 @@ func (t Tool) Run(ctx context.Context, args []string, streams Streams) int {
 		return t.own(ctx, args, streams)
 	}
 	s := &shell{name: t.Name, in: streams.In, out: bufio.NewWriter(streams.Out), problems: streams.Problems, failure: t.failure}
-	to := connect.FromEnvironment()
-	args, err := takeGenericOptions(args, &to)
-	if err != nil {
+	args, to, err := takeGenericOptions(args, &streams.Site)
+	if s.site = streams.Site; err != nil {
 		fmt.Fprintln(s.problems, err)
 		return exitUsage
 	}
@@ -88,43 +88,29 @@ func (t Tool) Run(ctx context.Context, args []string, streams Streams) int {
 
 var errNoCluster = status.Invalid.Errorf("no cluster is named; set HOWDAH_CLUSTER or HOWDAH_CREDENTIAL")
 
-// takeGenericOptions takes the -D and -fs that come first.
-func takeGenericOptions(args []string, to *connect.Options) ([]string, error) {
-	for ; len(args) > 0; args = args[1:] {
+// takeGenericOptions takes the -D, -conf and -fs that come first.
+func takeGenericOptions(args []string, site *Site) (_ []string, to connect.Options, err error) {
+	var defined []string
+	for ; len(args) > 0 && err == nil; args = args[1:] {
 		switch flag := args[0]; {
 		case flag != "-D" && strings.HasPrefix(flag, "-D"):
-			to.Settings = append(to.Settings, flag[2:])
-		case flag != "-D" && flag != "-fs":
-			if err := config.Default().Apply(to.Settings...); err != nil {
-				return nil, fmt.Errorf("-D: %w", err)
-			}
-			return args, nil
+			defined = append(defined, flag[2:])
+			continue
+		case flag != "-D" && flag != "-fs" && flag != "-conf":
+			to, err = site.options(defined)
+			return args, to, err
 		case len(args) == 1:
-			return nil, fmt.Errorf("%s: Missing argument", flag)
+			return nil, to, fmt.Errorf("%s: Missing argument", flag)
 		case flag == "-D":
-			to.Settings, args = append(to.Settings, args[1]), args[1:]
+			defined = append(defined, args[1])
+		case flag == "-fs":
+			defined = append(defined, defaultFS+"="+args[1])
 		default:
-			if err := chooseFileSystem(args[1], to); err != nil {
-				return nil, err
-			}
-			args = args[1:]
+			err = site.load(args[1])
 		}
+		args = args[1:]
 	}
-	return args, nil
-}
-
-func chooseFileSystem(uri string, to *connect.Options) error {
-	switch strings.TrimRight(strings.ToLower(uri), ":/") {
-	case "file", "local":
-		to.Cluster, to.Credential = "", ""
-	case "hdfs", "hdfs://" + client.Authority:
-		if to.Cluster == "" && to.Credential == "" {
-			return fmt.Errorf("-fs: %w", errNoCluster)
-		}
-	default:
-		return fmt.Errorf("-fs: %q is not file:/// or hdfs:///; HOWDAH_CLUSTER names the cluster", uri)
-	}
-	return nil
+	return args, to, err
 }
 
 func (s *shell) has(flag string) bool {
@@ -164,7 +150,8 @@ func describe(err error) string {
 	if !ok {
 		return err.Error()
 	}
-	if code := status.Of(err); (code == status.Denied || code == status.Quota) && problem.Err.Error() != code.Error() {
+	if code := status.Of(err); slices.Contains([]status.Code{status.Denied, status.Quota, status.Snapshot, status.NoAttribute}, code) && problem.Err.Error() != code.Error() ||
+		code == status.ReadOnly || problem.Op == "setfacl" && code == status.Invalid {
 		return problem.Err.Error()
 	}
 	return fmt.Sprintf("`%s': %v", problem.Path, problem.Err)

@@ -1,11 +1,11 @@
 package shell
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	iofs "io/fs"
-	"os"
 	"path"
 	"slices"
 	"strings"
@@ -78,7 +78,11 @@ func runStreaming(ctx context.Context, args []string, streams Streams) int {
 }
 
 func stream(ctx context.Context, args []string, streams Streams, m *monitor) (code int, err error) {
-	to := connect.FromEnvironment()
+	to, err := streams.Site.options(nil)
+	base, bad := streams.Site.forJobs()
+	if err = cmp.Or(err, bad); err != nil {
+		return exitBadConf, err
+	}
 	if len(args) > 0 && (args[0] == "dumptb" || args[0] == "loadtb") {
 		if err := convertTyped(ctx, to, args, streams); err != nil {
 			return exitFailed, err
@@ -88,9 +92,9 @@ func stream(ctx context.Context, args []string, streams Streams, m *monitor) (co
 	if len(args) > 0 && args[0] == "streamjob" {
 		args = args[1:]
 	}
-	options, err := streaming.Parse(args, os.ReadFile)
+	options, err := streaming.Parse(args, readSmall, base...)
 	if err == nil && options.FileSystem != "" {
-		err = chooseFileSystem(options.FileSystem, &to)
+		to, err = streams.Site.options([]string{defaultFS + "=" + options.FileSystem})
 	}
 	switch {
 	case errors.Is(err, iofs.ErrNotExist):

@@ -23,7 +23,7 @@ type Tool struct {
 
 // Tools returns them all.
 func Tools() []Tool {
-	return []Tool{dfs(), dfsadmin(), fsck(), balancer(), streamingTool(), jobTool(), yarnTool()}
+	return []Tool{dfs(), dfsadmin(), fsck(), balancer(), streamingTool(), jobTool(), yarnTool(), snapshotDiff(), lsSnapshottableDir(), getconf()}
 }
 
 // many is as many operands as there are.

@@ -61,6 +61,7 @@ var renamed = [...][2]string{
 	{"mapreduce.job.maxtaskfailures.per.tracker", "mapred.max.tracker.failures"},
 	{"mapreduce.map.memory.mb", "mapred.job.map.memory.mb"}, {"mapreduce.reduce.memory.mb", "mapred.job.reduce.memory.mb"},
 	{"mapreduce.task.io.sort.mb", "io.sort.mb"}, {"mapreduce.task.io.sort.factor", "io.sort.factor"}, {"dfs.blocksize", "dfs.block.size"},
+	{"fs.defaultFS", "fs.default.name"},
 	{"mapreduce.input.fileinputformat.inputdir", "mapred.input.dir"}, {"mapreduce.output.fileoutputformat.outputdir", "mapred.output.dir"},
 	{"mapreduce.map.input.file", "map.input.file"}, {"mapreduce.map.input.start", "map.input.start"}, {"mapreduce.map.input.length", "map.input.length"},
 	{"mapreduce.job.id", "mapred.job.id"}, {"mapreduce.task.id", "mapred.tip.id"}, {"mapreduce.task.attempt.id", "mapred.task.id"},

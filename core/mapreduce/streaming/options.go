@@ -44,9 +44,14 @@ type flag struct {
 
 const several = 2
 
-// Parse reads a command line. It calls read for the file of each -conf.
-func Parse(args []string, read func(name string) ([]byte, error)) (*Options, error) {
+// Parse reads a command line. It calls read for the file of each -conf. The site's properties come under all others.
+func Parse(args []string, read func(name string) ([]byte, error), site ...string) (*Options, error) {
 	o := &Options{Conf: Conf{}, read: read}
+	for _, assignment := range site {
+		if err := o.Conf.Assign(assignment); err != nil {
+			return o, err
+		}
+	}
 	generic := o.genericFlags()
 	args, err := takeFlags(splitDefines(args), generic)
 	for _, assignment := range o.defined {

@@ -11,9 +11,6 @@ import (
 	"github.com/howdah/howdah/core/status"
 )
 
-// maxSnapshots bounds those of one directory.
-const maxSnapshots = 65_536
-
 // ChangeSnapshots takes, renames or deletes a directory's snapshot, or says whether it may have any.
 func (ns *Namespace) ChangeSnapshots(c consensus.Context, r *hdfs.SnapshotRequest) error {
 	u := ns.user(c.User)
@@ -78,8 +75,8 @@ func (s *Shelf) checkName(name string) error {
 func (ns *Namespace) takeSnapshot(c consensus.Context, shelf *Shelf, name string) error {
 	if err := shelf.checkName(name); err != nil {
 		return err
-	} else if len(shelf.Ids) == maxSnapshots {
-		return status.Snapshot.Errorf("a directory has at most %d snapshots", maxSnapshots)
+	} else if len(shelf.Ids) == hdfs.MaxSnapshots {
+		return status.Snapshot.Errorf("a directory has at most %d snapshots", hdfs.MaxSnapshots)
 	}
 	ns.charge(hdfs.InodeID(shelf.Directory), usage{snapshots: 1}, 1)
 	ns.inodes.Edit(hdfs.InodeID(shelf.Directory)).modified = c.UnixMillis
