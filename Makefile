@@ -24,7 +24,7 @@ test:
 # The tests that run real goroutines, sockets and processes.
 race:
 	go test -race ./transport/... ./real/... ./scenarios/contract/...
-	go test -race ./cmd -run 'TestCluster|TestScripts/(cluster|operate)'
+	go test -race ./cmd -run 'TestCluster|TestScripts/(cluster|operate)|TestGateway|TestWebHDFSAnswers|TestMount'
 
 lint: $(TOOLS)/golangci-lint
 	go vet ./...
@@ -77,11 +77,19 @@ bench: build
 bench-large:
 	go test ./core/hdfs/namenode -run '^$$' -bench Large -benchtime 1x -timeout 30m $(BENCH)
 
-# Checks the shell's transcript, the files that jobs write, and the records of the texts in BOOKS against
-# Hadoop itself. INTEROP=-record rewrites the transcript.
+# Checks the shell's transcript, the files that jobs write, and the records of the texts in BOOKS against Hadoop itself, and
+# runs other projects' clients through the gateways. It needs micromamba and npm. INTEROP=-record rewrites the transcript.
 BOOKS ?= $(abspath $(wildcard ../shared/data/text))
-interop:
-	go test ./cmd -run 'TestTheShellPrintsWhatHadoopsDoes|TestInterop' -timeout 30m -hadoop $(HOWDAH_PEER) -books '$(BOOKS)' $(INTEROP)
+CLIENTS := $(CURDIR)/bin/clients
+interop: $(CLIENTS)/python $(CLIENTS)/node_modules
+	$(HOWDAH_PEER) install
+	go test ./cmd -run 'TestTheShellPrintsWhatHadoopsDoes|TestInterop|TestGateway' -timeout 30m -hadoop $(HOWDAH_PEER) -books '$(BOOKS)' -clients $(CLIENTS) $(INTEROP)
+
+$(CLIENTS)/python:
+	micromamba create -q -y -p $@ -c conda-forge python=3.12 fsspec requests pyarrow
+
+$(CLIENTS)/node_modules:
+	npm install --silent --no-audit --ignore-scripts --prefix $(CLIENTS) webhdfs@1.2.0
 
 generate:
 	for tool in $(GENERATORS); do GOBIN=$(TOOLS) go install $$tool || exit; done

@@ -27,6 +27,8 @@ type testCluster struct {
 	*testing.T
 	dir   string
 	nodes []cluster.NodeStatus
+	// credential is that of its commands, if it is not the superuser's.
+	credential string
 }
 
 func newCluster(t *testing.T, flags ...string) *testCluster {

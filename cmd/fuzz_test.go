@@ -100,6 +100,10 @@ func FuzzWords(f *testing.F) {
 				t.Errorf("what it prints does not read back: %v", err)
 			}
 		}
+		property := func(string) (string, bool) { return text, len(text)%2 == 0 }
+		if expanded, err := config.Expand(text, property, property); err == nil && expanded != text && !strings.Contains(text, "${") {
+			t.Errorf("it is expanded to %q", expanded)
+		}
 		if matches, err := fs.Matcher(text); err == nil {
 			matches(text)
 		}

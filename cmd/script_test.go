@@ -26,6 +26,9 @@ func TestMain(m *testing.M) {
 	if filepath.Base(os.Args[0]) == "resource" { // the copy of warmest that a job has shipped
 		connect.ServeTasks(warmest.Jobs, squares)
 	}
+	if hadoopNames()[filepath.Base(os.Args[0])] != nil {
+		Main(Options{})
+	}
 	testscript.Main(m, map[string]func(){"howdah": func() { Main(Options{}) }, "warmest": func() { connect.Main(warmest) }})
 }
 

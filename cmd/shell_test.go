@@ -33,13 +33,21 @@ const transcriptFile = "testdata/shell.txt"
 
 // startHadoop returns the command that is Hadoop's shell on a new HDFS.
 func startHadoop(t *testing.T) string {
-	said, err := exec.Command(*hadoop, "hdfs-start").Output()
+	said, err := exec.Command(*hadoop, "hdfs-start", "dfs.namenode.acls.enabled=true").Output()
 	t.Cleanup(func() { _ = exec.Command(*hadoop, "hdfs-stop").Run() }) // the next start stops it too
 	address := regexp.MustCompile(`(?m)^hdfs://\S+`).Find(said)
 	if err != nil || address == nil {
 		t.Fatalf("%v: %s", err, said)
 	}
-	return fmt.Sprintf("%s dfs -fs %s", shellQuote(*hadoop), address)
+	return hadoopShell(t, strings.TrimPrefix(string(address), "hdfs://"))
+}
+
+// hadoopShell also allows snapshots of the root, which that cannot.
+func hadoopShell(t *testing.T, address string) string {
+	me, err := user.Current()
+	must(t, err)
+	must(t, dialAs(t, address, me.Username).AllowSnapshots("/"))
+	return fmt.Sprintf("%s dfs -fs hdfs://%s", shellQuote(*hadoop), address)
 }
 
 func shellInputs(t *testing.T) string {
@@ -74,17 +82,28 @@ func neutral(text, owner, dir string) string {
 
 func TestTheShellPrintsWhatHadoopsDoes(t *testing.T) {
 	t.Parallel()
+	if *hadoop != "" {
+		followTranscript(t, startHadoop(t), *record)
+		return
+	}
+	c := newCluster(t, "--masters", "1")
+	c.must("dfsadmin", "-allowSnapshot", "/")
+	followTranscript(t, "HOWDAH_CLUSTER="+shellQuote(c.dir)+" howdah dfs", false)
+}
+
+func TestInteropOfHadoopsShell(t *testing.T) {
+	t.Parallel()
+	needsHadoop(t)
+	followTranscript(t, hadoopShell(t, newCluster(t, "--masters", "1").gateway().hdfs), false)
+}
+
+func followTranscript(t *testing.T, program string, rewrite bool) {
 	want, err := os.ReadFile(transcriptFile)
 	me, unknown := user.Current()
 	if err := errors.Join(err, unknown); err != nil {
 		t.Fatal(err)
 	}
-	program, dir, environment := "howdah dfs", shellInputs(t), append(os.Environ(), "TZ=UTC", "HOWDAH_CREDENTIAL=")
-	if *hadoop != "" {
-		program = startHadoop(t)
-	} else {
-		environment = append(environment, "HOWDAH_CLUSTER="+newCluster(t, "--masters", "1").dir)
-	}
+	dir, environment := shellInputs(t), append(os.Environ(), "TZ=UTC", "HOWDAH_CREDENTIAL=")
 	var got strings.Builder
 	for line := range strings.Lines(string(want)) {
 		if !strings.HasPrefix(line, "$ ") && !strings.HasPrefix(line, "~ ") {
@@ -104,7 +123,7 @@ func TestTheShellPrintsWhatHadoopsDoes(t *testing.T) {
 			fmt.Fprintf(&got, "[%v]\n", failure)
 		}
 	}
-	if *record && *hadoop != "" {
+	if rewrite {
 		want, err = []byte(got.String()), os.WriteFile(transcriptFile, []byte(got.String()), 0o666)
 	}
 	if diff := gocmp.Diff(strings.Split(string(want), "\n"), strings.Split(got.String(), "\n")); diff != "" || err != nil {

@@ -29,9 +29,7 @@ import (
 )
 
 func (c *testCluster) howdah(args ...string) (string, error) {
-	command := exec.Command("howdah", args...)
-	command.Env = append(os.Environ(), "HOWDAH_CLUSTER="+c.dir)
-	output, err := command.CombinedOutput()
+	output, err := c.command("howdah", args...).CombinedOutput()
 	return string(output), err
 }
 

@@ -143,6 +143,11 @@ func (s *session) locate(file fs.Info, blocks []*hdfs.LocatedBlock) *wire.Blocks
 	return located
 }
 
+// visibleLength is asked by some clients all the same, of a block that was measured when it was located.
+func (s *session) visibleLength(r *wire.BlockRequest) (*wire.Number, error) {
+	return &wire.Number{Value: new(uint64(r.Block.GetLength()))}, nil
+}
+
 func place(block *wire.Block, offset int64, ticket []byte, nodes []*wire.Node) *wire.Located {
 	located := &wire.Located{
 		Block: block, Offset: &offset, Nodes: nodes, Corrupt: new(false), Token: &wire.Token{Identifier: ticket, Password: []byte{}, Kind: new(""), Service: new("")},

@@ -6,7 +6,7 @@ import (
 	"github.com/howdah/howdah/real/gateway/internal/wire"
 )
 
-// methods returns the calls of ClientProtocol that are served.
+// methods returns the calls of ClientProtocol, and the one of a DataNode's, that are served.
 func methods() map[string]method {
 	// These ask about what Howdah has none of, or tell it what it finds out for itself.
 	nothing := serves(func(*session, *wire.Empty) (*wire.Empty, error) { return &wire.Empty{}, nil })
@@ -14,7 +14,8 @@ func methods() map[string]method {
 		"getFileInfo": serves((*session).fileInfo), "getFileLinkInfo": serves((*session).fileInfo), "getLocatedFileInfo": serves((*session).locatedFileInfo),
 		"getListing": serves((*session).listing), "getBlockLocations": serves((*session).blockLocations), "checkAccess": serves((*session).checkAccess),
 		"getContentSummary": serves((*session).contentSummary), "getQuotaUsage": serves((*session).quotaUsage),
-		"isFileClosed": serves((*session).isFileClosed), "getPreferredBlockSize": serves((*session).blockSize),
+		"getReplicaVisibleLength": serves((*session).visibleLength),
+		"isFileClosed":            serves((*session).isFileClosed), "getPreferredBlockSize": serves((*session).blockSize),
 
 		"mkdirs": serves((*session).mkdirs), "rename": serves((*session).rename), "rename2": serves((*session).rename2), "delete": serves((*session).delete),
 		"truncate": serves((*session).truncate), "concat": serves((*session).concat), "recoverLease": serves((*session).recoverLease),

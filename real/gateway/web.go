@@ -98,7 +98,8 @@ func (g *Gateway) understand(c *webCall) (op webOp, err error) {
 // fromNoPage refuses what a page has made a browser send. A page whose own name has been made to
 // resolve to this host need not show in the headers, but then that name does.
 func (g *Gateway) fromNoPage(r *http.Request) error {
-	if site := r.Header.Get("Sec-Fetch-Site"); site != "" && site != "none" || r.Header.Get("Origin") != "" || r.Header.Get("Referer") != "" {
+	site, referer := r.Header.Get("Sec-Fetch-Site"), r.Referer() // some programs name the first step as that of the second
+	if site != "" && site != "none" || r.Header.Get("Origin") != "" || referer != "" && !strings.HasPrefix(referer, "http://"+r.Host+webPrefix) {
 		return status.Denied.Errorf("Permission denied: a web page may not use the gateway")
 	}
 	host := strings.TrimSuffix((&url.URL{Host: r.Host}).Hostname(), ".")

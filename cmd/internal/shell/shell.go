@@ -91,25 +91,26 @@ var errNoCluster = status.Invalid.Errorf("no cluster is named; set HOWDAH_CLUSTE
 // takeGenericOptions takes the -D, -conf and -fs that come first.
 func takeGenericOptions(args []string, site *Site) (_ []string, to connect.Options, err error) {
 	var defined []string
-	for ; len(args) > 0 && err == nil; args = args[1:] {
-		switch flag := args[0]; {
-		case flag != "-D" && strings.HasPrefix(flag, "-D"):
+	for ; len(args) > 0 && (strings.HasPrefix(args[0], "-D") || args[0] == "-fs" || args[0] == "-conf"); args = args[1:] {
+		flag := args[0]
+		if len(flag) > 2 && flag[1] == 'D' {
 			defined = append(defined, flag[2:])
 			continue
-		case flag != "-D" && flag != "-fs" && flag != "-conf":
-			to, err = site.options(defined)
-			return args, to, err
-		case len(args) == 1:
+		} else if args = args[1:]; len(args) == 0 {
 			return nil, to, fmt.Errorf("%s: Missing argument", flag)
-		case flag == "-D":
-			defined = append(defined, args[1])
-		case flag == "-fs":
-			defined = append(defined, defaultFS+"="+args[1])
-		default:
-			err = site.load(args[1])
 		}
-		args = args[1:]
+		switch flag {
+		case "-D":
+			defined = append(defined, args[0])
+		case "-fs":
+			defined = append(defined, defaultFS+"="+args[0])
+		default:
+			if err := site.load(args[0]); err != nil {
+				return nil, to, err
+			}
+		}
 	}
+	to, err = site.options(defined)
 	return args, to, err
 }
 
