@@ -70,7 +70,7 @@ func TestInteropOfSpark(t *testing.T) {
 	g := c.gateway()
 	script, err := filepath.Abs("testdata/interop/spark.scala")
 	command := exec.Command(*hadoop, "spark-submit", "--conf", "spark.sql.shuffle.partitions=2", "--conf", "spark.roots=hdfs://"+g.hdfs+"/rpc,webhdfs://"+g.web+"/web",
-		"--class", "org.apache.spark.repl.Main", "spark-shell", "-i", script)
+		"--class", "org.apache.spark.repl.Main", "spark-shell", "-usejavacp", "-i", script)
 	output, failure := command.StdoutPipe()
 	var said bytes.Buffer
 	command.Dir, command.Stderr = t.TempDir(), &said
