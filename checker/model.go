@@ -13,6 +13,7 @@ type outcome struct {
 	before, after tree
 	refusals      []status.Code
 	answer        Answer
+	arrived       string // where a rename has put something
 }
 
 // step returns the tree after a call that was given this answer, and whether it could have been.
@@ -22,7 +23,7 @@ func (t tree) step(c Call, got Answer) (tree, bool) {
 	}
 	o := &outcome{Call: c, before: t, after: t}
 	if o.apply(); len(o.refusals) == 0 || o.only(status.Busy) {
-		o.refuse(status.Quota, t.exceeds(o.after))
+		o.refuse(status.Quota, t.exceeds(o.after, o.arrived))
 	}
 	allowed := len(o.refusals) == 0 || c.Lapse && o.only(status.Busy)
 	switch {
@@ -241,8 +242,9 @@ func (o *outcome) rename(from node) {
 	o.refuse(status.IsDirectory, replaced && old.directory() && !from.directory())
 	o.refuse(status.NotDirectory, replaced && !old.directory() && from.directory())
 	o.refuse(status.NotEmpty, replaced && len(o.before.children(o.To)) > 0)
-	o.refuse(status.Snapshot, o.before.hasSnapshots(o.To))
+	o.refuse(status.Snapshot, o.before.hasSnapshots(o.To) || o.before.hasSnapshots(from.Name))
 	o.refuse(status.Invalid, within(o.To, from.Name))
+	o.arrived = o.To
 	moved := o.before.under(from.Name)
 	for i := range moved {
 		moved[i].Name = o.To + moved[i].Name[len(from.Name):]

@@ -137,11 +137,11 @@ func (t tree) totals(top node) Totals {
 	return totals
 }
 
-// exceeds reports whether going from t to next takes a directory over a quota, or further over.
-func (t tree) exceeds(next tree) bool {
+// exceeds reports whether going from t to next takes a directory over a quota, or further over. One that has just arrived is not judged.
+func (t tree) exceeds(next tree, arrived string) bool {
 	return slices.ContainsFunc(next, func(dir node) bool {
 		old, stayed := t.find(dir.Name)
-		if !stayed || dir.nameQuota < 0 && dir.spaceQuota < 0 {
+		if !stayed || dir.Name == arrived || dir.nameQuota < 0 && dir.spaceQuota < 0 {
 			return false
 		}
 		before, after := t.totals(old), next.totals(dir)

@@ -133,7 +133,7 @@ func drawSettings(d dice) param.Values {
 func drawWorkloads(d dice, settings *config.Settings, duration time.Duration) []Workload {
 	block := min(settings.BlockSize, 64<<10)
 	workloads := []Workload{
-		{Kind: "namespace", Params: param.Values{"clients": d.count(2, 4), "operations": d.count(90, 220), "over": duration.String()}},
+		{Kind: "namespace", Params: param.Values{"clients": d.count(2, 4), "operations": d.count(90, 220), "over": duration.String(), "favour": pick(d, "none", "none", "acls", "snapshots")}},
 		{Kind: "files", Params: param.Values{
 			"clients": d.count(1, 4), "operations": d.count(20, 60), "over": duration.String(), "preload": d.count(0, 6),
 			"size": fmt.Sprintf("0..%d", block*pick[int64](d, 1, 3, 5)), "slow": pick(d, "0%", "30%", "70%"), "abandon": pick(d, "0%", "10%", "25%"),

@@ -171,3 +171,22 @@ func TestErrorsAreTheStandardOnes(t *testing.T) {
 	must(t, err)
 	must(t, f.Close())
 }
+
+func TestASnapshotKeepsBytesACLsAndAttributes(t *testing.T) {
+	c, dir := dial(t)
+	name := dir + "/f"
+	must(t, c.WriteFile(name, []byte("old"), 0o640), c.Grant(name, "user:ann:rw-", "group:staff:r--"), c.SetXattr(name, "user.x", []byte("1"), dfs.XattrCreate), c.AllowSnapshots(dir, true))
+	snapshot, err := c.CreateSnapshot(dir, "s")
+	must(t, err, c.Revoke(name, "user:ann"), c.RemoveACL(name), c.RemoveXattr(name, "user.x"), c.WriteFile(name, []byte("new"), 0o600))
+	contents, first := c.ReadFile(snapshot + "/f")
+	acl, second := c.ACL(snapshot + "/f")
+	xattrs, third := c.Xattrs(snapshot + "/f")
+	must(t, first, second, third)
+	if got := fmt.Sprintf("%s %v %s", contents, acl, xattrs); got != "old [user::rw- user:ann:rw- group::r-- group:staff:r-- mask::rw- other::---] map[user.x:1]" {
+		t.Error(got)
+	}
+	if err := c.SetXattr(name, "user.x", nil, dfs.XattrReplace); !errors.Is(err, status.NoAttribute) || !errors.Is(c.Remove(snapshot+"/f"), status.ReadOnly) {
+		t.Errorf("replacing what is not there gave %v, or the snapshot could be changed", err)
+	}
+	must(t, c.DeleteSnapshot(dir, "s"))
+}

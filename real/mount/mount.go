@@ -46,7 +46,7 @@ func Mount(client *dfs.Client, top, dir string, log *slog.Logger) (*fuse.Server,
 	root := &node{mount: &mount{client: client, top: top, log: log, owners: newOwners(client.User())}, info: info.Sys().(fs.Info)}
 	return fusefs.Mount(dir, root, &fusefs.Options{
 		EntryTimeout: new(freshFor), AttrTimeout: new(freshFor), NullPermissions: true,
-		MountOptions: fuse.MountOptions{FsName: "howdah", Name: "howdah", MaxWrite: ioBytes, SyncRead: true, DirectMount: true},
+		MountOptions: fuse.MountOptions{FsName: "howdah", Name: "howdah", MaxWrite: ioBytes, SyncRead: true, DirectMount: true, DisableSplice: true},
 	})
 }
 

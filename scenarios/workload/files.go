@@ -44,12 +44,14 @@ func planFiles(params param.Values, random *rand.Rand) []string {
 	if !params.Bool("synthetic") {
 		verbs = append(verbs, "append", "append", "append", "append", "append", "truncate", "truncate", "concat")
 	}
-	names := make([][]string, params.Int("clients"))
+	names, before := make([][]string, params.Int("clients")), make([][2]op, params.Int("clients"))
 	for i := range ops {
 		o := &ops[i]
 		known := names[o.client][max(len(names[o.client])-4, 0):] // so that several things happen to one file
 		if o.verb, o.args = pick(random, verbs...), []string{fmt.Sprintf("f%d", i)}; o.at == inSetup || len(known) == 0 {
 			o.verb = "write"
+		} else if next, name := sequel(before[o.client]); next != "" && params.Int("snapshots") > 0 && random.IntN(3) > 0 {
+			o.verb, o.args[0] = next, name
 		} else if params.Int("snapshots") > 0 && random.IntN(100) < params.Int("snapshots") {
 			o.verb, o.args[0] = pick(random, "snapshot", "snapshot", "snapshot", "reread", "reread", "unsnapshot"), pick(random, snapshotNames()...)
 		} else if o.verb != "write" && o.verb != "put" || random.IntN(3) == 0 {
@@ -70,6 +72,7 @@ func planFiles(params param.Values, random *rand.Rand) []string {
 				o.args = append(o.args, drawManner(o.verb, params, random)...)
 			}
 		}
+		before[o.client] = [2]op{before[o.client][1], *o}
 	}
 	return formatOps(ops)
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"path"
+	"slices"
 
 	"github.com/howdah/howdah/checker"
 	"github.com/howdah/howdah/core/env"
@@ -16,6 +17,17 @@ type snapshot struct {
 	files map[string]*tracked // by their paths in it
 	// doubtful says that a call about it may yet take effect, so its name is of no more use.
 	doubtful bool
+}
+
+// sequel follows a client's last two operations with what chance seldom would: a snapshot of a file that has been left open, and then its end.
+func sequel(last [2]op) (verb, name string) {
+	switch {
+	case slices.Contains(last[1].args, "abandon"):
+		return "snapshot", last[1].args[0]
+	case last[1].verb == "snapshot" && slices.Contains(last[0].args, "abandon"):
+		return "delete", last[0].args[0]
+	}
+	return "", ""
 }
 
 func (f *filesRun) doSnapshot(c *Client, o op) (err error) {

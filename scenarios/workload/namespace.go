@@ -68,6 +68,17 @@ func aboutSnapshots(verb checker.Verb) bool {
 	return verb == checker.Allow || verb == checker.Disallow || verb == checker.Snapshot || verb == checker.Unsnapshot
 }
 
+// inSnapshots returns the percentage of a verb's calls whose path is in one.
+func inSnapshots(verb checker.Verb, favour []checker.Verb) int {
+	switch {
+	case verb.Changes():
+		return 1
+	case slices.Contains(favour, checker.Snapshot):
+		return 70
+	}
+	return 15
+}
+
 func users() []string { return []string{"ann", "ben"} }
 
 func groupsOf(user string) []string {
@@ -79,13 +90,28 @@ func namespaceKind() Kind {
 		Name: "namespace", Help: "The superuser and two others contend for a few names; their history must be linearizable",
 		Params: append(timingParams("3", "200"), param.Param{
 			Name: "reads", Default: "0%", Check: param.Int("%", 0, 100), Help: "the share of calls that list the top, besides the usual mix",
+		}, param.Param{
+			Name: "favour", Default: "none", Help: "acls or snapshots, to have most calls be about those, among fewer names",
+			Check: param.OneOf("none", "acls", "snapshots"),
 		}),
 		Plan: planNamespace, New: newNamespace,
 	}
 }
 
+// favoured returns the verbs of a subject.
+func favoured(subject string) []checker.Verb {
+	return map[string][]checker.Verb{
+		"acls":      {checker.Grant, checker.Chmod, checker.Chgrp, checker.MkdirAll, checker.List, checker.GetACL, checker.GetLabels, checker.Label},
+		"snapshots": {checker.Allow, checker.Snapshot, checker.Unsnapshot, checker.MkdirAll, checker.Move, checker.Label, checker.GetLabels, checker.Stat, checker.List, checker.Count},
+	}[strings.ToLower(subject)]
+}
+
 func planNamespace(params param.Values, random *rand.Rand) []string {
+	favour := favoured(params["favour"])
 	name := func() string {
+		if favour != nil {
+			return pick(random, "a", "a", "a", "b", "a/a", "a/b")
+		}
 		parts := make([]string, pick(random, 1, 1, 1, 2, 2, 3))
 		for i := range parts {
 			parts[i] = pick(random, "a", "a", "b", "c")
@@ -94,6 +120,9 @@ func planNamespace(params param.Values, random *rand.Rand) []string {
 	}
 	var urn []form
 	for _, f := range forms() {
+		if slices.Contains(favour, f.verb) {
+			f.weight *= 6
+		}
 		urn = append(urn, slices.Repeat([]form{f}, f.weight)...)
 	}
 	ops := schedule(params, 5, random)
@@ -111,10 +140,10 @@ func planNamespace(params param.Values, random *rand.Rand) []string {
 		case (f.verb == checker.List || f.verb == checker.Count) && random.IntN(2) == 0:
 			o.args[0] = "."
 		}
-		shelved := pick(random, ".", ".", "a", "a", "b")
+		shelved := pick(random, ".", ".", ".", "a", "a", "b")
 		if aboutSnapshots(f.verb) {
 			o.args[0] = shelved
-		} else if random.IntN(100) < map[bool]int{false: 30, true: 1}[f.verb.Changes()] && params.Int("reads") == 0 {
+		} else if random.IntN(100) < inSnapshots(f.verb, favour) && params.Int("reads") == 0 {
 			o.args[0] = path.Join(shelved, fs.SnapshotsName, pick(random, snapshotNames()...), o.args[0])
 		}
 		if f.verb == checker.Quota || f.verb == checker.Space || aboutSnapshots(f.verb) {

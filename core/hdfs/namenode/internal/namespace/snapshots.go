@@ -85,10 +85,10 @@ func (ns *Namespace) takeSnapshot(c consensus.Context, shelf *Shelf, name string
 	return nil
 }
 
-// unshelved refuses to delete a tree in which some directory has snapshots.
+// unshelved refuses to delete or move a tree in which some directory has snapshots.
 func (ns *Namespace) unshelved(top Found) error {
 	if ns.directories.At(top.ID).snapshots > 0 {
-		return status.Snapshot.Errorf("The directory %s cannot be deleted since it or one under it already has snapshots", top.path)
+		return status.Snapshot.Errorf("The directory %s cannot be deleted or moved since it or one under it already has snapshots", top.path)
 	}
 	return nil
 }

@@ -175,9 +175,10 @@ func (ns *Namespace) Rename(c consensus.Context, r *hdfs.RenameRequest) error {
 	case ns.within(dir.ID, moved.ID):
 		return status.Invalid.Errorf("a directory cannot be moved into itself")
 	case old.ID != 0:
-		if err := ns.replaceable(old, moved); err != nil {
-			return err
-		}
+		err = ns.replaceable(old, moved)
+	}
+	if err = cmp.Or(err, ns.unshelved(moved)); err != nil { // or the trash could take what it cannot delete
+		return err
 	}
 	more := ns.usage(moved.Inode)
 	if old.ID != 0 {
