@@ -78,18 +78,23 @@ bench-large:
 	go test ./core/hdfs/namenode -run '^$$' -bench Large -benchtime 1x -timeout 30m $(BENCH)
 
 # Checks the shell's transcript, the files that jobs write, and the records of the texts in BOOKS against Hadoop itself, and
-# runs other projects' clients through the gateways. It needs micromamba and npm. INTEROP=-record rewrites the transcript.
+# runs other projects' clients through the gateways, and their servers as stores. It needs micromamba, npm and vsftpd.
+# INTEROP=-record rewrites the transcript.
 BOOKS ?= $(abspath $(wildcard ../shared/data/text))
 CLIENTS := $(CURDIR)/bin/clients
-interop: $(CLIENTS)/python $(CLIENTS)/node_modules
+interop: $(CLIENTS)/python $(CLIENTS)/seaweedfs $(CLIENTS)/node_modules/azurite
+	command -v vsftpd || apt-get install -y -qq --no-install-recommends vsftpd
 	$(HOWDAH_PEER) install
 	go test ./cmd -run 'TestTheShellPrintsWhatHadoopsDoes|TestInterop|TestGateway' -timeout 30m -hadoop $(HOWDAH_PEER) -books '$(BOOKS)' -clients $(CLIENTS) $(INTEROP)
 
 $(CLIENTS)/python:
 	micromamba create -q -y -p $@ -c conda-forge python=3.12 fsspec requests pyarrow
 
-$(CLIENTS)/node_modules:
-	npm install --silent --no-audit --ignore-scripts --prefix $(CLIENTS) webhdfs@1.2.0
+$(CLIENTS)/seaweedfs:
+	micromamba create -q -y -p $@ -c conda-forge seaweedfs
+
+$(CLIENTS)/node_modules/azurite:
+	npm install --silent --no-audit --ignore-scripts --prefix $(CLIENTS) webhdfs@1.2.0 azurite@3.35.0
 
 generate:
 	for tool in $(GENERATORS); do GOBIN=$(TOOLS) go install $$tool || exit; done

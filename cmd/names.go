@@ -24,12 +24,15 @@ const hadoopVersion = "3.4.2"
 func hadoopNames() map[string]map[string]string {
 	const yarn = "yarn"
 	return map[string]map[string]string{
-		"hadoop": {"fs": "dfs", "dfs": "dfs", "dfsadmin": "dfsadmin", "fsck": "fsck", "balancer": "balancer", "job": "job", "jar": "streaming"},
+		"hadoop": {
+			"fs": "dfs", "dfs": "dfs", "dfsadmin": "dfsadmin", "fsck": "fsck", "balancer": "balancer", "job": "job", "jar": "streaming",
+			"distcp": "distcp", "archive": "archive",
+		},
 		"hdfs": {
 			"dfs": "dfs", "dfsadmin": "dfsadmin", "fsck": "fsck", "balancer": "balancer", "getconf": "getconf",
 			"snapshotDiff": "snapshotDiff", "lsSnapshottableDir": "lsSnapshottableDir",
 		},
-		"mapred": {"streaming": "streaming", "job": "job"},
+		"mapred": {"streaming": "streaming", "job": "job", "distcp": "distcp", "archive": "archive"},
 		yarn:     {"application": yarn, "app": yarn, "logs": yarn, "node": yarn, "queue": yarn, "rmadmin": yarn, "jar": "streaming"},
 	}
 }

@@ -204,9 +204,8 @@ kill $pid; echo "variable:$NODE_SECRET"; echo fine > $HOME/file && cat $HOME/fil
 		t.Errorf("%v: %s", err, output)
 	}
 	c.must("user", "revoke", "ann")
-	eventually(t, "ann's job is killed", func() bool {
-		return strings.Contains(c.must("yarn", "application", "-list", "-appStates", "ALL"), "KILLED")
-	})
+	eventually(t, "ann's job is over", func() bool { return !strings.Contains(c.must("yarn", "application", "-list"), "ann") })
+	wantAll(t, c.must("yarn", "application", "-list", "-appStates", "ALL"), `ann.*KILLED`)
 }
 
 func TestClusterRefusesTheCredentialOfAJobThatIsOver(t *testing.T) {

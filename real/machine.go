@@ -16,6 +16,7 @@ import (
 	"github.com/benbjohnson/clock"
 
 	"github.com/howdah/howdah/core/env"
+	"github.com/howdah/howdah/real/store"
 	"github.com/howdah/howdah/transport"
 )
 
@@ -118,6 +119,7 @@ func (m *Machine) NewDomain(name, dir string) (*Domain, *env.Env) {
 	d := &Domain{clock: m.options.Clock, started: m.options.Clock.Now(), idle: make(chan *task), closed: m.closed.Done(), rig: m.options.Rig}
 	e := &env.Env{
 		Clock: d, Tasks: d, Disk: disk{d, dir}, Network: noNetwork{}, Processes: processes{d, dir, m.options.Separation}, Commands: commands{d, dir}, Gauge: gauge{d},
+		Stores:    store.New(d.Block),
 		Authority: authority{m}, Rand: mathrand.New(secureSource{}), Log: m.options.Log.With("daemon", name), Probe: probe{m},
 	}
 	if witness := m.options.Witness; witness != nil {

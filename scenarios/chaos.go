@@ -49,6 +49,7 @@ func (p *plan) generate(seed uint64) {
 	settings := p.parsedSettings()
 	if p.Workloads == nil {
 		p.Workloads = drawWorkloads(diceFor("workloads"), settings, p.Duration)
+		p.drawPlaces(diceFor("places"))
 		p.drawTenants(diceFor("tenants"), settings)
 		p.drawModels(diceFor("models"), settings)
 		if d := diceFor("storm"); len(p.Cluster.Masters) > 1 && d.chance(20) {
@@ -169,4 +170,13 @@ func drawJob(d dice, block int64, duration time.Duration) Workload {
 		}
 	}
 	return job
+}
+
+// drawPlaces has some jobs read or write elsewhere than in HDFS.
+func (p *plan) drawPlaces(d dice) {
+	for _, w := range p.Workloads {
+		if w.Params["reducers"] != "" && d.chance(20) {
+			w.Params["from"], w.Params["to"] = pick(d, "hdfs", "hdfs", "bucket", "archive"), pick(d, "hdfs", "bucket", "bucket")
+		}
+	}
 }

@@ -42,6 +42,7 @@ func (n *Node) newDomain(name, dir string, principal env.Principal) *domain {
 	}
 	d.env = &env.Env{
 		Clock: d, Tasks: d, Disk: &folder{d, dir}, Network: network{d}, Processes: processes{d, dir}, Commands: commands{d}, Gauge: gauge{n},
+		Stores:    stores{d},
 		Authority: authority{d}, Rand: rand.New(w.Dice("rand", entity)), Log: slog.New(log), Probe: d,
 	}
 	n.domains = append(n.domains, d)

@@ -68,8 +68,9 @@ type World struct {
 	instant  bool
 	cuts     []*cut
 	programs map[string]env.Program
-	switches map[string]*Dice // nil for a rare path that is off in this run
-	issued   []env.Principal  // by credential
+	shelves  map[string]*shelf // by store
+	switches map[string]*Dice  // nil for a rare path that is off in this run
+	issued   []env.Principal   // by credential
 
 	events, hash uint64
 }
@@ -78,7 +79,7 @@ type World struct {
 func New(options Options) *World {
 	w := &World{
 		options: options,
-		byName:  map[string]*Node{}, racks: map[string]*rack{}, programs: map[string]env.Program{},
+		byName:  map[string]*Node{}, racks: map[string]*rack{}, programs: map[string]env.Program{}, shelves: map[string]*shelf{},
 		switches: map[string]*Dice{}, hosts: map[string]*machine{},
 	}
 	if options.Exit == nil {

@@ -31,6 +31,7 @@ type Env struct {
 	Processes Processes
 	Commands  Commands
 	Gauge     Gauge
+	Stores    Stores
 	Authority Authority
 	// Rand is fit for secrets on real hosts and follows the seed in simulation.
 	Rand  *rand.Rand

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path"
 
+	"github.com/howdah/howdah/core/fs/outside"
 	"github.com/howdah/howdah/core/mapreduce/commit"
 	"github.com/howdah/howdah/core/status"
 )
@@ -18,7 +19,10 @@ var ErrMayBeRunning = errors.New("may still be running")
 // before it wrote, which is then removed. If anything fails, nothing is left, except under a job
 // that may still be running: the error then names the directory. Blocks.
 func Chain(r Runner, output string, steps func(run func(Request) (Status, error)) error) (err error) {
-	system, e := r.FileSystem(), r.Environment()
+	system, e := r.Everywhere(), r.Environment()
+	if output, err = outside.Path(output); err != nil {
+		return err
+	}
 	if _, err := system.Stat(output); err == nil {
 		return commit.Taken(output)
 	} else if !errors.Is(err, status.NotFound) {

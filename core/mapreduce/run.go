@@ -4,6 +4,7 @@ import (
 	"github.com/howdah/howdah/core/config"
 	"github.com/howdah/howdah/core/env"
 	"github.com/howdah/howdah/core/fs"
+	"github.com/howdah/howdah/core/fs/outside"
 	"github.com/howdah/howdah/core/mapreduce/task"
 	"github.com/howdah/howdah/core/mapreduce/wire"
 	"github.com/howdah/howdah/core/status"
@@ -35,7 +36,7 @@ type Request struct {
 	// Job is a name in the runner's Catalog. Title, if set, is shown in its place.
 	Job, Title string
 	Params     []string
-	// Inputs are files, directories of files, or patterns that match those.
+	// Inputs are files, directories of files, or patterns that match those. They and the output may be URIs.
 	Inputs []string
 	// Rows takes their place in a job that reads nothing. Its records are numbered from 0, and shared among Maps.
 	Rows int64
@@ -44,6 +45,8 @@ type Request struct {
 	Output string
 	// Reducers is the number of part files. If it is 0, there is one for each 128 MiB of input.
 	Reducers int
+	// Reaches are further URIs that its tasks use, so that they get the credentials.
+	Reaches []string
 	// Files are side files, which every task can read.
 	Files []File
 	// Settings, as key=value, go on top of the runner's.
@@ -69,6 +72,10 @@ type File struct {
 type Runner interface {
 	// FileSystem returns the file system that inputs and outputs are on.
 	FileSystem() fs.FileSystem
+	// Everywhere is FileSystem for paths that may be URIs, such as s3a://bucket/key.
+	Everywhere() *outside.Router
+	// Scratch returns a directory of FileSystem, which may not be there yet, for what is needed only while a job runs.
+	Scratch() string
 	// Environment returns that of the tasks that may call the runner.
 	Environment() *env.Env
 	// Run waits for the job, and fails unless it succeeded. Canceling the calling task kills the

@@ -13,6 +13,7 @@ import (
 	"github.com/howdah/howdah/core/hdfs/datanode"
 	"github.com/howdah/howdah/core/hdfs/namenode"
 	"github.com/howdah/howdah/core/mapreduce"
+	"github.com/howdah/howdah/core/mapreduce/bulk"
 	"github.com/howdah/howdah/core/mapreduce/examples"
 	"github.com/howdah/howdah/core/mapreduce/jobtracker"
 	"github.com/howdah/howdah/core/mapreduce/streaming"
@@ -164,6 +165,7 @@ func (d *Daemons) run(e *env.Env, c Config, role Role) error {
 func Jobs(own mapreduce.Catalog) mapreduce.Catalog {
 	jobs := examples.Catalog()
 	jobs[streaming.JobName] = streaming.Build
+	maps.Copy(jobs, bulk.Catalog())
 	maps.Copy(jobs, own)
 	return jobs
 }

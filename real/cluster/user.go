@@ -81,6 +81,12 @@ func (c *Cluster) Revoke(ctx context.Context, name string) (missed []string, err
 	if err := checkNames(name); err != nil {
 		return nil, err
 	}
+	// Jobs that lost their credentials first would fail for no reason that their status gives.
+	brief, cancel := context.WithTimeout(ctx, killPatience)
+	defer cancel()
+	if c.serving() == nil {
+		_ = c.killJobs(brief, name) // it is tried again below
+	}
 	missed, err = c.amend(ctx, func(described *charter) error {
 		described.revoke(userKey(name))
 		return nil
@@ -90,17 +96,24 @@ func (c *Cluster) Revoke(ctx context.Context, name string) (missed []string, err
 	} else if err != nil || c.serving() != nil {
 		return missed, err
 	}
-	return missed, c.operate(ctx, func(o *operator) error {
+	if err := c.killJobs(ctx, name); err != nil {
+		return missed, fmt.Errorf("the credentials are revoked, but the user's jobs could not be killed: %w", err)
+	}
+	return missed, nil
+}
+
+// killPatience is the longest that a JobTracker can hold up a revocation.
+const killPatience = 5 * time.Second
+
+func (c *Cluster) killJobs(ctx context.Context, user string) error {
+	return c.operate(ctx, func(o *operator) error {
 		jobs, err := wire.List.Call(o.leaders.JobTracker(), &rpc.Empty{})
 		for _, job := range jobs.Jobs {
-			if err == nil && job.User == name && !job.State.Over() {
+			if err == nil && job.User == user && !job.State.Over() {
 				_, err = wire.Kill.Call(o.leaders.JobTracker(), &wire.JobRequest{Job: job.Id})
 			}
 		}
-		if err != nil {
-			return fmt.Errorf("the credentials are revoked, but the user's jobs could not be killed: %w", err)
-		}
-		return nil
+		return err
 	})
 }
 

@@ -68,6 +68,7 @@ type Client struct {
 	User, Superuser string
 
 	machine *real.Machine
+	config  client.Config
 }
 
 // Run connects, calls use in a task that the end of ctx cancels, and disconnects.
@@ -97,12 +98,14 @@ func Dial(ctx context.Context, options Options) (*Client, error) {
 	}
 	c := &Client{Settings: settings, Masters: masters, Aliases: options.Aliases, machine: machine}
 	if c.Domain, c.Env = machine.NewDomain("client", "."); identity == nil {
-		c.Runner = local.NewRunner(machine, c.Domain, c.Env, settings, node.Jobs(options.Jobs))
+		c.Runner = local.NewRunner(machine, c.Domain, c.Env, settings, node.Jobs(options.Jobs), nil)
 		c.Local = c.FileSystem()
 		return c, nil
 	}
-	remote := jobclient.NewCluster(c.Env, client.Config{Masters: masters, Settings: settings, Home: fs.Homes + "/" + identity.Principal().User}, node.Jobs(options.Jobs))
+	c.config = client.Config{Masters: masters, Settings: settings, Home: fs.Homes + "/" + identity.Principal().User}
+	remote := jobclient.NewCluster(c.Env, c.config, node.Jobs(options.Jobs))
 	c.Runner, c.Cluster, c.HDFS, c.Local, c.User = remote, remote, remote.HDFS, localfs.New(c.Domain), identity.Principal().User
+	remote.Everywhere().Local = c.Local
 	remote.Ship(func(spec *wire.JobSpec) (*mapreduce.File, error) {
 		if spec.Master == nil && options.Jobs[spec.Name] == nil || spec.Master != nil && options.Applications[spec.Name].Master == nil {
 			return nil, nil
@@ -128,6 +131,14 @@ func (c *Client) adoptSettings(own []string) error {
 		own = append(slices.Clone(own), report.Settings[i]) // as in Hadoop, a client cannot turn off the cluster's trash
 	}
 	return cmp.Or(c.Settings.Apply(report.Settings...), c.Settings.Apply(own...), cluster.CheckClientSettings(c.Settings))
+}
+
+// Here returns a runner of the built-in jobs in this process, whose tasks can use both this host's files and the cluster's.
+func (c *Client) Here() mapreduce.Runner {
+	if c.Cluster == nil {
+		return c.Runner
+	}
+	return local.NewRunner(c.machine, c.Domain, c.Env, c.Settings, node.Jobs(nil), &c.config)
 }
 
 // Machine returns what the client's domain runs on.

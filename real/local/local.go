@@ -11,6 +11,8 @@ import (
 	"github.com/howdah/howdah/core/config"
 	"github.com/howdah/howdah/core/env"
 	"github.com/howdah/howdah/core/fs"
+	"github.com/howdah/howdah/core/fs/outside"
+	"github.com/howdah/howdah/core/hdfs/client"
 	"github.com/howdah/howdah/core/mapreduce"
 	"github.com/howdah/howdah/core/mapreduce/commit"
 	"github.com/howdah/howdah/core/mapreduce/jobclient"
@@ -26,18 +28,34 @@ type Runner struct {
 	machine  *real.Machine
 	domain   *real.Domain
 	preparer jobclient.Preparer
+	cluster  *client.Config // may be nil
 	jobs     int
 }
 
-// NewRunner returns a runner.
-func NewRunner(machine *real.Machine, domain *real.Domain, e *env.Env, settings *config.Settings, catalog mapreduce.Catalog) *Runner {
-	return &Runner{machine: machine, domain: domain, preparer: jobclient.Preparer{
-		Env: e, System: localfs.New(domain), Settings: settings, Catalog: catalog, Cores: runtime.GOMAXPROCS(0),
-	}}
+// NewRunner returns a runner. With the configuration of a cluster's client, its jobs can use hdfs: too.
+func NewRunner(machine *real.Machine, domain *real.Domain, e *env.Env, settings *config.Settings, catalog mapreduce.Catalog, cluster *client.Config) *Runner {
+	r := &Runner{machine: machine, domain: domain, cluster: cluster}
+	r.preparer = jobclient.Preparer{Env: e, System: r.router(domain, e), Settings: settings, Catalog: catalog, Cores: runtime.GOMAXPROCS(0), Scratch: os.TempDir()}
+	return r
 }
 
+func (r *Runner) router(domain *real.Domain, e *env.Env) *outside.Router {
+	system := localfs.New(domain)
+	router := &outside.Router{Env: e, Usual: system, Local: system}
+	if r.cluster != nil {
+		router.Cluster = client.New(e, *r.cluster)
+	}
+	return router
+}
+
+// Everywhere implements mapreduce.Runner.
+func (r *Runner) Everywhere() *outside.Router { return r.preparer.System }
+
+// Scratch implements mapreduce.Runner.
+func (r *Runner) Scratch() string { return r.preparer.Scratch }
+
 // FileSystem implements mapreduce.Runner.
-func (r *Runner) FileSystem() fs.FileSystem { return r.preparer.System }
+func (r *Runner) FileSystem() fs.FileSystem { return r.preparer.System.Usual }
 
 // Environment implements mapreduce.Runner.
 func (r *Runner) Environment() *env.Env { return r.preparer.Env }
@@ -73,11 +91,17 @@ func (r *Runner) Run(request mapreduce.Request) (mapreduce.Status, error) {
 		j.status.Failures = nil
 	}
 	j.changed()
-	committer := commit.For(r.preparer.System, j.Spec)
-	if err = j.runTasks(); err != nil {
-		err = errors.Join(err, committer.Abort())
-	} else if err = committer.Publish(j.winners); err != nil {
-		err = errors.Join(err, committer.Abort(j.winners...))
+	committer := commit.For(r.preparer.System, j.Spec, nil)
+	err = j.runTasks()
+	e.Shielded("commit", func() {
+		if err != nil {
+			err = errors.Join(err, committer.Abort())
+		} else if err = committer.Publish(j.winners); err != nil {
+			err = errors.Join(err, committer.Abort(j.winners...))
+		}
+	})
+	if err != nil {
+		err = errors.Join(err, commit.Forget(r.preparer.System, j.Spec))
 	}
 	switch {
 	case err == nil:

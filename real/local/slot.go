@@ -14,7 +14,6 @@ import (
 	"github.com/howdah/howdah/core/mapreduce/task"
 	"github.com/howdah/howdah/core/mapreduce/wire"
 	"github.com/howdah/howdah/real"
-	"github.com/howdah/howdah/real/localfs"
 )
 
 // stopWithin is how long an attempt has to tidy up once it is canceled. Go code that is stuck cannot
@@ -41,7 +40,7 @@ func (j *job) takeSlot() (*slot, error) {
 	code, err := j.preparer.Catalog.Find(j.Spec)
 	domain, e := j.machine.NewDomain(wire.Program, j.scratch)
 	domain.Expect(3 * j.Bytes) // the input, what the maps put out, and the output
-	s := &slot{domain: domain, runner: &task.Runner{Env: e, System: localfs.New(domain), Settings: j.Settings, Code: code}}
+	s := &slot{domain: domain, runner: &task.Runner{Env: e, System: j.router(domain, e), Settings: j.Settings, Code: code}}
 	s.runner.Echo = func(line []byte) { fmt.Fprintf(os.Stderr, "%s\n", line) } // there is nowhere else to find it later
 	s.runner.Report = func(report *wire.TaskReport) {
 		j.domain.Spawn("report", func() {

@@ -52,6 +52,8 @@ func code(errno syscall.Errno) error {
 		return status.NotEmpty
 	case syscall.EACCES, syscall.EPERM:
 		return status.Denied
+	case syscall.EINVAL:
+		return status.Invalid
 	}
 	return errno
 }

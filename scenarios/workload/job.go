@@ -88,7 +88,7 @@ func grepKind() Kind {
 func JobKind(job Job) Kind {
 	return Kind{
 		Name: job.Name, Help: job.Help,
-		Params: slices.Concat(inputParams(), queueParams(), []param.Param{
+		Params: slices.Concat(inputParams(), placeParams(), queueParams(), []param.Param{
 			{Name: "reducers", Default: "3", Check: param.Int("", 1, 10_000), Help: "the number of part files"},
 			{Name: "start", Default: "0s", Check: param.Checks(param.ParseDuration), Help: "when it is submitted"},
 			{Name: "times", Default: "1", Check: param.Int("", 1, 100_000), Help: "how often it is run, one after another"},
@@ -102,6 +102,9 @@ func JobKind(job Job) Kind {
 			}
 			if job.Prepare != nil {
 				err = job.Prepare(&j.Job, spec)
+			}
+			if spec.Params.Word("from") == "bucket" || spec.Params.Word("to") == "bucket" {
+				j.Unreal = "the simulated bucket"
 			}
 			return Workload{Unreal: j.Unreal, Setup: j.upload, Run: j.run, Verify: j.verify}, err
 		},
@@ -146,7 +149,7 @@ func (j *jobRun) run(c *Client) (err error) {
 func (j *jobRun) runOnce(c *Client, at time.Duration) error {
 	for err := c.SleepUntil(at); err == nil; err = c.Sleep(resubmitAfter) {
 		began, killed := c.Elapsed(), false
-		t := try{output: fmt.Sprintf("%s/output-%d", c.Dir, len(j.tries)+1)}
+		t := try{output: j.place(fmt.Sprintf("%s/output-%d", c.Dir, len(j.tries)+1))}
 		var (
 			last    mapreduce.Status
 			failure error
@@ -174,13 +177,18 @@ func (j *jobRun) runOnce(c *Client, at time.Duration) error {
 	return nil
 }
 
-func (j *jobRun) submit(c *Client, output string, last *mapreduce.Status) (err error) {
+func (j *jobRun) submit(c *Client, output string, last *mapreduce.Status) error {
+	progress := func(s mapreduce.Status) {
+		*last = s
+		c.Job(s)
+	}
+	input, err := j.source(c, output, progress)
+	if err != nil {
+		return err
+	}
 	request := mapreduce.Request{
-		Job: j.Name, Inputs: []string{j.input.path(c)}, Output: output, Reducers: j.params.Int("reducers"), Settings: append(queueSettings(j.params), j.input.settings...),
-		Progress: func(s mapreduce.Status) {
-			*last = s
-			c.Job(s)
-		},
+		Job: j.Name, Inputs: []string{input}, Output: output, Reducers: j.params.Int("reducers"), Settings: append(queueSettings(j.params), j.input.settings...),
+		Progress: progress,
 	}
 	for name := range env.Sorted(j.Files) {
 		request.Files = append(request.Files, mapreduce.File{Path: sideFile(c, name), Name: name, System: c.elsewhere()})
@@ -203,7 +211,7 @@ func (j *jobRun) submit(c *Client, output string, last *mapreduce.Status) (err e
 // was seen to end otherwise has none.
 func (j *jobRun) verify(c *Client) error {
 	for _, t := range j.tries {
-		entries, err := c.Cluster.HDFS.List(t.output)
+		entries, err := c.Cluster.Everywhere().List(t.output)
 		if err != nil && !errors.Is(err, status.NotFound) {
 			return err
 		}
@@ -233,7 +241,7 @@ func (j *jobRun) verify(c *Client) error {
 func (j *jobRun) compare(c *Client, output string, entries []fs.Info) error {
 	var parts [][]byte
 	for _, entry := range entries {
-		part, err := fs.ReadFile(c.Cluster.HDFS, entry.Path)
+		part, err := fs.ReadFile(c.Cluster.Everywhere(), entry.Path)
 		if err != nil {
 			return checker.Violated(checker.CheckJobOutput, "%s does not read back: %v", entry.Path, err)
 		}

@@ -65,7 +65,7 @@ func ceiling(n, by int64) int64 { return (n + by - 1) / by }
 
 // Plan implements task.Model.
 func (m *model) Plan(c *task.Context, inputs []string, s *wire.Submission) error {
-	system, ok := c.System.(*client.Client)
+	system, ok := c.System.Usual.(*client.Client)
 	if !ok {
 		return status.Invalid.Errorf("a modelled job runs only on a cluster")
 	}
@@ -116,7 +116,7 @@ func (m *model) yield(c *task.Context, bytes int64) int64 {
 func (m *model) Map(c *task.Context) (_ *wire.MapOutput, err error) {
 	split, read := c.Spec.Split, func(int64) error { return nil }
 	if c.Counters.InputBytes = split.Length; split.Length > 0 {
-		file, err := c.System.(*client.Client).OpenReader(split.Path)
+		file, err := c.System.Usual.(*client.Client).OpenReader(split.Path)
 		if err != nil {
 			return nil, err
 		}

@@ -108,7 +108,7 @@ func (s *shell) setrep(operands []string) {
 		if m.IsDir() {
 			return
 		}
-		if s.printf("Replication %d set: %s\n", replication, m.shown()); s.has("-w") && m.system != s.Local {
+		if s.printf("Replication %d set: %s\n", replication, m.shown()); s.has("-w") && s.clustered(m.location) {
 			awaited = append(awaited, m)
 		}
 	}})

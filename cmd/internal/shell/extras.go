@@ -11,9 +11,9 @@ import (
 	"github.com/howdah/howdah/core/status"
 )
 
-// onCluster refuses a local path, for what only a cluster has.
+// onCluster refuses any other path, for what only a cluster has.
 func (s *shell) onCluster(m match) error {
-	if m.system == s.Local {
+	if !s.clustered(m.location) {
 		return fs.Error(s.name, m.Path, status.Unsupported)
 	}
 	return nil
@@ -128,9 +128,9 @@ func (s *shell) eachOnCluster(operands []string, do func(match) error) {
 // copyExtras gives a copy its source's extended attributes for -px, and its ACL for -pa.
 func (s *shell) copyExtras(t fs.Transfer) (err error) {
 	letters := s.flags["-p"]
-	if t.From == s.Local || !strings.ContainsAny(letters, "ax") {
+	if !s.clustered(location{system: t.From}) || !strings.ContainsAny(letters, "ax") {
 		return nil
-	} else if t.To == s.Local {
+	} else if !s.clustered(location{system: t.To}) {
 		return fs.Error("cp", t.Target, status.Unsupported)
 	}
 	if strings.Contains(letters, "x") {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/howdah/howdah/core/fs"
+	"github.com/howdah/howdah/core/fs/outside"
 	"github.com/howdah/howdah/core/status"
 	"github.com/howdah/howdah/real/connect"
 )
@@ -15,6 +16,8 @@ type location struct {
 	system fs.FileSystem
 	scheme string // such as "hdfs://", if one was typed
 	path   string
+	// routed is the whole for an outside.Router, if a scheme was typed. Hidden is the beginning of the path that stands for an archive's authority.
+	routed, hidden string
 }
 
 // JobPaths returns the paths that a user means by a job's inputs and output.
@@ -24,22 +27,22 @@ func JobPaths(client *connect.Client, inputs []string, output string) (_ []strin
 		at, err := locate(client, typed, client.FileSystem())
 		if err != nil {
 			return nil, "", err
-		} else if at.system != client.FileSystem() {
-			return nil, "", status.Invalid.Errorf("%s: a job on a cluster reads and writes the cluster's files; copy it there with: howdah dfs -put", typed)
+		} else if at.system == client.FileSystem() {
+			at.routed = at.path
 		}
-		paths = append(paths, at.path)
+		paths = append(paths, at.routed)
 	}
 	return paths[:len(inputs)], paths[len(inputs)], nil
 }
 
-// locate goes by a path's scheme, if it has one.
+// locate goes by a path's scheme, if it has one. Blocks.
 func locate(client *connect.Client, typed string, usual fs.FileSystem) (location, error) {
 	scheme, rest, found := strings.Cut(typed, ":")
 	switch {
 	case typed == "":
 		return location{}, status.Invalid.Errorf("Can not create a Path from an empty string")
 	case !found || !strings.HasPrefix(rest, "/") || strings.Contains(scheme, "/"):
-		return location{usual, "", tidy(typed)}, nil
+		return location{system: usual, path: tidy(typed)}, nil
 	}
 	authority, name := "", rest
 	if after, ok := strings.CutPrefix(rest, "//"); ok {
@@ -47,19 +50,23 @@ func locate(client *connect.Client, typed string, usual fs.FileSystem) (location
 		name = "/" + name
 	}
 	at := location{scheme: strings.TrimSuffix(typed, name), path: tidy(name)}
-	switch scheme = strings.ToLower(scheme); {
-	case scheme != "file" && scheme != "hdfs":
-		return at, status.Invalid.Errorf("No FileSystem for scheme %q", scheme)
-	case authority != "" && (scheme != "hdfs" || !ours(client.Aliases, authority)):
+	host, archived := strings.CutPrefix(strings.ToLower(scheme+"://"+authority), "har://hdfs-")
+	if scheme = strings.ToLower(scheme); archived && !ours(client.Aliases, host) || scheme == "hdfs" && !ours(client.Aliases, authority) || scheme == "file" && authority != "" {
 		return at, status.Invalid.Errorf("%s: write %s:///path, with no host but that of fs.defaultFS; HOWDAH_CLUSTER names the cluster", typed, scheme)
-	case scheme == "file":
-		at.system = client.Local
-	case client.HDFS == nil:
-		return at, status.Invalid.Errorf("%s: %v", typed, errNoCluster)
-	default:
-		at.system = client.HDFS
 	}
-	return at, nil
+	var err error
+	if at.routed, err = outside.Path(scheme + "://" + authority + at.path); err != nil {
+		return at, err
+	}
+	var inner string
+	if at.system, inner, err = client.Everywhere().Resolve(at.routed); scheme == "har" && authority != "" {
+		at.hidden = strings.TrimSuffix(inner, strings.TrimSuffix(path.Clean(name), "/"))
+		at.path = tidy(at.hidden + at.path)
+	}
+	if status.Of(err) == status.Invalid {
+		err = status.Invalid.Errorf("%s: %v", typed, err)
+	}
+	return at, err
 }
 
 // tidy drops "." and ".." from a path as Hadoop does, by its text alone, so that every step of a
@@ -79,7 +86,7 @@ type match struct {
 }
 
 // shown returns the path in the style in which it was typed.
-func (m match) shown() string { return m.scheme + path.Clean(m.Path) }
+func (m match) shown() string { return m.scheme + strings.TrimPrefix(path.Clean(m.Path), m.hidden) }
 
 func (l location) glob() ([]match, error) {
 	infos, err := fs.Glob(l.system, l.path)
@@ -94,7 +101,7 @@ func (m match) children() ([]match, error) {
 func (l location) matches(infos []fs.Info) []match {
 	matches := make([]match, len(infos))
 	for i, info := range infos {
-		matches[i] = match{location{l.system, l.scheme, info.Path}, info}
+		matches[i] = match{location{system: l.system, scheme: l.scheme, path: info.Path, hidden: l.hidden}, info}
 	}
 	return matches
 }

@@ -93,10 +93,14 @@ func orHome(operands []string) []string {
 	return operands
 }
 
+func (s *shell) clustered(at location) bool { return s.HDFS != nil && at.system == s.FileSystem() }
+
 // lexical returns a path from the root.
 func (s *shell) lexical(at location) string {
-	if at.system != s.Local {
+	if s.clustered(at) {
 		return s.HDFS.Abs(at.path)
+	} else if at.system != s.Local {
+		return path.Clean(at.path)
 	}
 	name, _ := filepath.Abs(at.path) // without a working directory, the call that follows fails by itself
 	return name

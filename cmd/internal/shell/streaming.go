@@ -131,7 +131,7 @@ func submit(client *connect.Client, options *streaming.Options, streams Streams,
 	}
 	uris := make([]string, len(inputs))
 	for i, input := range inputs {
-		uris[i] = client.FileSystem().URI(input)
+		uris[i] = client.Everywhere().URI(input)
 	}
 	options.Conf.Set("mapreduce.input.fileinputformat.inputdir", strings.Join(uris, ","))
 	request, _ := options.Request() // it was checked

@@ -23,7 +23,7 @@ type Tool struct {
 
 // Tools returns them all.
 func Tools() []Tool {
-	return []Tool{dfs(), dfsadmin(), fsck(), balancer(), streamingTool(), jobTool(), yarnTool(), snapshotDiff(), lsSnapshottableDir(), getconf()}
+	return []Tool{dfs(), dfsadmin(), fsck(), balancer(), streamingTool(), jobTool(), yarnTool(), snapshotDiff(), lsSnapshottableDir(), getconf(), distcp(), archive()}
 }
 
 // many is as many operands as there are.
@@ -104,7 +104,9 @@ func (s *shell) parse(c invocation, args []string) (operands []string, err error
 			operands, args = append(operands, args[1:]...), args[:1]
 		case slices.Contains(known, word):
 			s.flags[word] = ""
-		case slices.Contains(known, "-p[topax]") && strings.HasPrefix(word, "-p") && strings.Trim(word[2:], "topax") == "":
+		case strings.HasPrefix(word, "-p") && slices.ContainsFunc(known, func(flag string) bool {
+			return strings.HasPrefix(flag, "-p[") && strings.Trim(word[2:], strings.Trim(flag[2:], "[]")) == ""
+		}):
 			s.flags["-p"] = word[2:]
 		case slices.ContainsFunc(known, func(flag string) bool { return strings.HasPrefix(flag, word+"=") }):
 			if args = args[1:]; len(args) == 0 {

@@ -1,13 +1,15 @@
 // Package commit makes a job's output appear exactly once. An attempt writes only to a directory
-// of its own under the output's _temporary; the winners' files are then renamed into place. It is
-// not for use outside Howdah.
+// of its own under the output's _temporary; the winners' files are then renamed into place. In a store without rename, it uploads
+// them unfinished, and the winners' are finished. It is not for use outside Howdah.
 package commit
 
 import (
+	"cmp"
 	"errors"
 	"path"
 
 	"github.com/howdah/howdah/core/fs"
+	"github.com/howdah/howdah/core/fs/outside"
 	"github.com/howdah/howdah/core/mapreduce/wire"
 	"github.com/howdah/howdah/core/status"
 )
@@ -46,9 +48,22 @@ type Renaming struct {
 	Published func()
 }
 
-// For returns the committer of a job's output.
-func For(system fs.FileSystem, spec *wire.JobSpec) Renaming {
-	return Renaming{System: system, Output: spec.GetOutput(), Stage: spec.GetStage()}
+// For returns the committer of a job's output. It calls published, unless that is nil, as each file appears.
+func For(system *outside.Router, spec *wire.JobSpec, published func()) Committer {
+	own := Renaming{System: system, Output: spec.GetOutput(), Stage: spec.GetStage(), Published: published}
+	switch scratch := Beside(system, spec); {
+	case spec.GetScratch() == "":
+		return own
+	case outside.InBucket(own.Output):
+		return scratched{uploading{scratch, own, system}, scratch}
+	default:
+		return scratched{own, scratch}
+	}
+}
+
+// Beside returns what holds a job's side files.
+func Beside(system fs.FileSystem, spec *wire.JobSpec) Renaming {
+	return Renaming{System: system, Output: cmp.Or(spec.GetScratch(), spec.GetOutput()), Stage: spec.GetStage()}
 }
 
 // Taken returns the error for an output that exists.
@@ -63,6 +78,13 @@ func (c Renaming) Dir(attempt string) string { return path.Join(c.temporary(), c
 
 // Setup implements Committer.
 func (c Renaming) Setup() error {
+	if err := c.claim(); err != nil {
+		return err
+	}
+	return c.System.MkdirAll(c.Dir(""))
+}
+
+func (c Renaming) claim() error {
 	err := c.System.Mkdir(c.Output)
 	if errors.Is(err, status.NotFound) {
 		if err = c.System.MkdirAll(path.Dir(path.Clean(c.Output))); err == nil {
@@ -71,10 +93,8 @@ func (c Renaming) Setup() error {
 	}
 	if errors.Is(err, status.Exists) {
 		return Taken(c.Output)
-	} else if err != nil {
-		return err
 	}
-	return c.System.MkdirAll(c.Dir(""))
+	return err
 }
 
 // Begin implements Committer.
@@ -131,6 +151,10 @@ func (c Renaming) Publish(winners []*wire.Winner) error {
 	if err := ignoring(c.System.RemoveAll(c.temporary()), status.NotFound); err != nil {
 		return err
 	}
+	return c.succeed()
+}
+
+func (c Renaming) succeed() error {
 	return fs.WriteFile(c.System, path.Join(c.Output, SuccessFile), nil, fs.CreateOptions{Overwrite: true})
 }
 

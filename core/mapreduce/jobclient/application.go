@@ -54,7 +54,7 @@ func (p Preparer) prepareApplication(a Application) (*wire.Submission, error) {
 	for _, arg := range a.Args {
 		spec.Params = append(spec.Params, []byte(arg))
 	}
-	committer := commit.For(p.System, spec)
+	committer := commit.For(p.System, spec, nil)
 	if err := committer.Setup(); err != nil {
 		return nil, err
 	}

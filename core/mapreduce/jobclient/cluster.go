@@ -3,12 +3,14 @@ package jobclient
 import (
 	"errors"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
 	"github.com/howdah/howdah/core/consensus"
 	"github.com/howdah/howdah/core/env"
 	"github.com/howdah/howdah/core/fs"
+	"github.com/howdah/howdah/core/fs/outside"
 	"github.com/howdah/howdah/core/hdfs/client"
 	"github.com/howdah/howdah/core/mapreduce"
 	"github.com/howdah/howdah/core/mapreduce/commit"
@@ -17,6 +19,9 @@ import (
 	"github.com/howdah/howdah/core/status"
 	"github.com/howdah/howdah/core/yarn"
 )
+
+// stagingDir is in a user's home.
+const stagingDir = ".howdah/staging"
 
 // Cluster is a mapreduce.Runner that submits jobs to a JobTracker.
 type Cluster struct {
@@ -30,13 +35,29 @@ type Cluster struct {
 func NewCluster(e *env.Env, config client.Config, catalog mapreduce.Catalog) *Cluster {
 	system := client.New(e, config)
 	return &Cluster{
-		HDFS: system, preparer: Preparer{Env: e, System: system, Settings: config.Settings, Catalog: catalog},
+		HDFS: system, preparer: Preparer{
+			Env: e, System: &outside.Router{Env: e, Usual: system, Cluster: system}, Settings: config.Settings, Catalog: catalog, Scratch: system.Abs(stagingDir), Entrusts: true,
+		},
 		jobTracker: consensus.NewClient(e, yarn.JobTracker, config.Masters, config.Settings),
 	}
 }
 
 // FileSystem implements mapreduce.Runner.
 func (c *Cluster) FileSystem() fs.FileSystem { return c.HDFS }
+
+// Everywhere implements mapreduce.Runner.
+func (c *Cluster) Everywhere() *outside.Router { return c.preparer.System }
+
+// Scratch implements mapreduce.Runner.
+func (c *Cluster) Scratch() string { return c.preparer.Scratch }
+
+// abs leaves a path alone that has a scheme.
+func (c *Cluster) abs(name string) string {
+	if outside.Scheme(name) != "" {
+		return path.Clean(name)
+	}
+	return c.HDFS.Abs(name)
+}
 
 // Report describes the JobTracker. Blocks.
 func (c *Cluster) Report() (*wire.TrackerReport, error) {
@@ -127,14 +148,14 @@ func (c *Cluster) submit(prepare func() (*wire.Submission, error)) (job *wire.Jo
 			return
 		}
 		spec := prepared.Spec
-		spec.Output = c.HDFS.Abs(spec.Output)
+		spec.Output = c.abs(spec.Output)
 		for _, resource := range slices.Concat(spec.Files, spec.Resources) {
 			resource.Path = c.HDFS.Abs(resource.Path)
 		}
 		for _, split := range prepared.Splits {
 			for _, piece := range split.Pieces() {
 				if piece.Path != "" {
-					piece.Path = c.HDFS.Abs(piece.Path)
+					piece.Path = c.abs(piece.Path)
 				}
 			}
 		}
@@ -142,7 +163,7 @@ func (c *Cluster) submit(prepare func() (*wire.Submission, error)) (job *wire.Jo
 		if errors.Is(err, status.Unavailable) || errors.Is(err, status.SessionExpired) {
 			err = fmt.Errorf("the job may have been submitted, and %w: %w", mapreduce.ErrMayBeRunning, err)
 		} else if err != nil {
-			err = errors.Join(err, commit.For(c.HDFS, spec).Abort())
+			err = errors.Join(err, commit.For(c.preparer.System, spec, nil).Abort())
 		}
 	})
 	return job, err

@@ -5,11 +5,12 @@ import (
 	"cmp"
 	"encoding/hex"
 	"errors"
+	"path"
 	"slices"
 
 	"github.com/howdah/howdah/core/config"
 	"github.com/howdah/howdah/core/env"
-	"github.com/howdah/howdah/core/fs"
+	"github.com/howdah/howdah/core/fs/outside"
 	"github.com/howdah/howdah/core/mapreduce"
 	"github.com/howdah/howdah/core/mapreduce/commit"
 	"github.com/howdah/howdah/core/mapreduce/input"
@@ -33,9 +34,12 @@ const (
 // Preparer does what precedes a job's tasks, in local mode and for a cluster alike.
 type Preparer struct {
 	Env      *env.Env
-	System   fs.FileSystem
+	System   *outside.Router
 	Settings *config.Settings
 	Catalog  mapreduce.Catalog
+	// Scratch is where jobs that use stores get directories. Entrusts says that their secrets go there, for tasks in other processes.
+	Scratch  string
+	Entrusts bool
 	// Cores, if set, makes the splits small enough for each core to have one.
 	Cores int
 	// Program, if set, returns the binary that a job needs, or nil if the nodes' own has it.
@@ -56,7 +60,14 @@ func (p Preparer) Prepare(r mapreduce.Request) (job Prepared, err error) {
 	if err := cmp.Or(settings.Apply(r.Settings...), check(r)); err != nil {
 		return job, status.Invalid.Errorf("%v", err)
 	}
+	secrets, err := p.route(&r)
+	if err != nil {
+		return job, err
+	}
 	spec := &wire.JobSpec{Name: r.Job, Title: r.Title, Output: r.Output, Stage: hex.EncodeToString(p.Env.Secret(8)), Settings: settings.Changes()}
+	if len(secrets) > 0 {
+		spec.Scratch = path.Join(p.Scratch, "howdah-"+spec.Stage)
+	}
 	for _, param := range r.Params {
 		spec.Params = append(spec.Params, []byte(param))
 	}
@@ -83,17 +94,43 @@ func (p Preparer) Prepare(r mapreduce.Request) (job Prepared, err error) {
 	if spec.Maps = int32(len(job.Splits)); code.Reduce != nil {
 		spec.Reducers = int32(cmp.Or(int64(r.Reducers), min(max((job.Bytes+bytesPerReducer/2)/bytesPerReducer, 1), wire.MaxReducers)))
 	}
-	committer := commit.For(p.System, spec)
+	committer := commit.For(p.System, spec, nil)
 	if err := committer.Setup(); err != nil {
 		return job, err
 	}
-	if err = p.ship(committer, spec, r.Files); err == nil && code.Order.Ranged && spec.Reducers > 1 {
+	if len(secrets) > 0 && p.Entrusts {
+		err = commit.Entrust(p.System, spec, secrets)
+	}
+	if err == nil {
+		err = p.ship(commit.Beside(p.System, spec), spec, r.Files)
+	}
+	if err == nil && code.Order.Ranged && spec.Reducers > 1 {
 		spec.Boundaries, err = boundaries(own, code, job.Splits, int(spec.Reducers))
 	}
 	if err != nil {
 		p.Env.Shielded("abort", func() { err = errors.Join(err, committer.Abort()) })
 	}
 	return job, err
+}
+
+// route turns a request's URIs into paths, and returns the secrets of the stores that they are in. Blocks.
+func (p Preparer) route(r *mapreduce.Request) (secrets map[string]env.Secrets, err error) {
+	paths := slices.Concat(r.Inputs, []string{r.Output}, r.Reaches)
+	secrets = map[string]env.Secrets{}
+	for i := range paths {
+		if paths[i], err = outside.Path(paths[i]); err != nil {
+			return nil, err
+		} else if p.Entrusts && outside.Scheme(outside.Holder(paths[i])) == "file" {
+			return nil, status.Invalid.Errorf("%s: a job on a cluster cannot use this host's files; copy them there with: howdah dfs -put", p.System.URI(paths[i]))
+		}
+		if store := outside.Store(paths[i]); store != "" && secrets[store] == nil {
+			if secrets[store], err = p.Env.Stores.Secrets(store); err != nil {
+				return nil, status.Denied.Errorf("%v", err)
+			}
+		}
+	}
+	r.Inputs, r.Output = paths[:len(r.Inputs)], paths[len(r.Inputs)]
+	return secrets, nil
 }
 
 func check(r mapreduce.Request) error {

@@ -72,9 +72,9 @@ func (s *shipment) add(file mapreduce.File) (*yarn.Resource, error) {
 		return nil, status.Invalid.Errorf("two side files are named %s", r.Name)
 	}
 	s.names[r.Name] = true
-	from := cmp.Or(file.System, s.System)
+	from := cmp.Or(file.System, s.System.Usual)
 	info, err := from.Stat(file.Path)
-	if r.File = info.ID; err != nil || from == s.System {
+	if r.File = info.ID; err != nil || from == s.System.Usual {
 		if info.ID != 0 && !info.IsDir() && !info.Open {
 			r.Version = fmt.Sprint(info.ID, info.Size, info.Modified.UnixMilli())
 		}

@@ -2,8 +2,10 @@ package jobtracker
 
 import (
 	"errors"
+	"time"
 
 	"github.com/howdah/howdah/core/env"
+	"github.com/howdah/howdah/core/fs/outside"
 	"github.com/howdah/howdah/core/mapreduce/commit"
 	"github.com/howdah/howdah/core/mapreduce/wire"
 	"github.com/howdah/howdah/core/probe"
@@ -106,21 +108,27 @@ func (d *driver) advance(from, to wire.State, diagnostic string) error {
 	return err
 }
 
-func (d *driver) committer() commit.Committer {
-	c := commit.For(d.tracker.hdfs.OnBehalf(d.job.status.User, d.reign.rm.Term), d.job.submission.GetSpec())
-	c.Published = func() { d.tracker.env.Probe.Hit(probe.PartPublished) }
-	return c
+func (d *driver) system() *outside.Router {
+	return commit.Entrusted(d.tracker.env, d.tracker.hdfs.OnBehalf(d.job.status.User, d.reign.rm.Term), d.job.submission.GetSpec())
 }
+
+// storePatience is how long a store may be out of reach before a job's output is given up.
+const storePatience = 10 * time.Minute
 
 // conclude publishes or removes the output, and only then says that the job is over. It gives up
 // when the reign ends, and the next leader repeats it.
 func (d *driver) conclude() {
 	t, j := d.tracker, d.job
-	committer := d.committer()
+	spec, system, began := j.submission.GetSpec(), d.system(), t.env.Now()
+	committer := commit.For(system, spec, func() { t.env.Probe.Hit(probe.PartPublished) })
 	for !j.status.State.Over() {
 		state := j.status.State
 		next, err := d.finishOutput(committer, state)
-		switch code := status.Of(err); {
+		code := status.Of(err)
+		if code == status.Unavailable && outside.Store(spec.GetOutput()) != "" && t.env.Since(began) > storePatience {
+			code = status.Internal
+		}
+		switch {
 		case errors.Is(err, env.ErrCanceled) || code == status.Fenced:
 			return
 		case code == status.Unavailable || code == status.SessionExpired || code == status.LeaseLost || code == status.SafeMode:
@@ -130,7 +138,7 @@ func (d *driver) conclude() {
 			err = d.advance(state, wire.State_FAILING, "could not publish the output: "+err.Error())
 		default:
 			if err != nil {
-				t.env.Log.Warn("could not remove a job's output", "job", d.id, "error", err)
+				t.env.Log.Warn("could not remove a job's output", "job", d.id, "error", errors.Join(err, commit.Forget(system, spec)))
 			}
 			t.env.Probe.Hit(probe.OutputFinished)
 			err = d.advance(state, next, "")

@@ -11,6 +11,7 @@ import (
 	"github.com/howdah/howdah/core/config"
 	"github.com/howdah/howdah/core/env"
 	"github.com/howdah/howdah/core/fs"
+	"github.com/howdah/howdah/core/fs/outside"
 	"github.com/howdah/howdah/core/mapreduce/commit"
 	"github.com/howdah/howdah/core/mapreduce/input"
 	"github.com/howdah/howdah/core/mapreduce/meter"
@@ -40,7 +41,7 @@ type Context struct {
 	Spec     *wire.TaskSpec
 	Attempt  wire.Attempt
 	Settings *config.Settings
-	System   fs.FileSystem
+	System   *outside.Router
 	// Budget is the bytes that each stage of the task may hold, and Limit bounds a record.
 	Budget, Limit int
 	Counters      *wire.Counters
@@ -58,7 +59,7 @@ type Context struct {
 
 // NewContext shares out a task's memory. A third is for the records that wait to be sorted, or were
 // fetched. A record may take two fifths, so that a merge has room for two.
-func NewContext(e *env.Env, system fs.FileSystem, settings *config.Settings, code *Code, spec *wire.TaskSpec) *Context {
+func NewContext(e *env.Env, system *outside.Router, settings *config.Settings, code *Code, spec *wire.TaskSpec) *Context {
 	c := &Context{
 		Meter: &meter.Meter{Env: e, Rate: settings.TaskRate}, Spec: spec, Settings: settings, System: system, Counters: &wire.Counters{},
 		Limit: int(min(min(settings.MapMemory, settings.ReduceMemory)*2/5, maxRecordBytes)), code: code, files: map[string]*output.File{},
@@ -134,7 +135,7 @@ func (c *Context) Open(name string) (fs.Reader, error) {
 	return c.System.Open(c.Spec.Spec.Files[i].Path + "/" + rest)
 }
 
-func (c *Context) committer() commit.Committer { return commit.For(c.System, c.Spec.Spec) }
+func (c *Context) committer() commit.Committer { return commit.For(c.System, c.Spec.Spec, nil) }
 
 func (c *Context) begin() (err error) {
 	if !c.begun {
@@ -148,6 +149,14 @@ func (c *Context) begin() (err error) {
 func (c *Context) OutputDir() (string, error) {
 	c.listed = true
 	return c.committer().Dir(c.Spec.Attempt), c.begin()
+}
+
+// Verbatim makes a file of just that name, which joins the output if the attempt wins. The caller closes or aborts it. Blocks.
+func (c *Context) Verbatim(name string) (fs.Writer, error) {
+	if _, err := c.OutputDir(); err != nil {
+		return nil, err
+	}
+	return c.committer().Create(c.Spec.Attempt, name)
 }
 
 // File returns the attempt's output of that name, which it makes if it must. Blocks.

@@ -4,6 +4,7 @@ import (
 	"github.com/howdah/howdah/core/config"
 	"github.com/howdah/howdah/core/env"
 	"github.com/howdah/howdah/core/hdfs/client"
+	"github.com/howdah/howdah/core/mapreduce/commit"
 	"github.com/howdah/howdah/core/mapreduce/wire"
 	"github.com/howdah/howdah/core/rpc"
 	"github.com/howdah/howdah/core/status"
@@ -53,5 +54,5 @@ func newRunner(e *env.Env, task *wire.TaskSpec, find Finder) (*Runner, error) {
 		return nil, status.Denied.Errorf("the job was not submitted as one that starts commands")
 	}
 	system := client.New(e, client.Config{Masters: task.Peers(), Settings: settings, Place: task.Node.Place()})
-	return &Runner{Env: e, System: system, Settings: settings, Code: code}, nil
+	return &Runner{Env: e, System: commit.Entrusted(e, system, task.Spec), Settings: settings, Code: code}, nil
 }

@@ -7,7 +7,7 @@ import (
 
 	"github.com/howdah/howdah/core/config"
 	"github.com/howdah/howdah/core/env"
-	"github.com/howdah/howdah/core/fs"
+	"github.com/howdah/howdah/core/fs/outside"
 	"github.com/howdah/howdah/core/mapreduce/shuffle"
 	"github.com/howdah/howdah/core/mapreduce/wire"
 	"github.com/howdah/howdah/core/status"
@@ -19,7 +19,7 @@ const maxFailureBytes = 4 << 10
 // Runner runs one job's attempts, one at a time. Its disk is the job's directory on the node.
 type Runner struct {
 	Env      *env.Env
-	System   fs.FileSystem
+	System   *outside.Router
 	Settings *config.Settings
 	Code     *Code
 	// Report is called every so often while an attempt makes progress. It may block.

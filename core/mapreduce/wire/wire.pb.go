@@ -111,7 +111,9 @@ type JobSpec struct {
 	// If set, it is no job but an application, whose master takes so much. Its output is its directory of logs.
 	Master *yarn.Size `protobuf:"bytes,14,opt,name=master,proto3" json:"master,omitempty"`
 	// If set, the job is modelled: its bytes are extents, and map m feeds only the reduces r with r = m modulo this.
-	Stride        int32 `protobuf:"varint,15,opt,name=stride,proto3" json:"stride,omitempty"`
+	Stride int32 `protobuf:"varint,15,opt,name=stride,proto3" json:"stride,omitempty"`
+	// If it uses a store: a private directory that goes away with it, for its secrets and whatever cannot be kept under its output.
+	Scratch       string `protobuf:"bytes,16,opt,name=scratch,proto3" json:"scratch,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -249,6 +251,13 @@ func (x *JobSpec) GetStride() int32 {
 		return x.Stride
 	}
 	return 0
+}
+
+func (x *JobSpec) GetScratch() string {
+	if x != nil {
+		return x.Scratch
+	}
+	return ""
 }
 
 type Split struct {
@@ -2912,7 +2921,7 @@ var File_mapreduce_wire_wire_proto protoreflect.FileDescriptor
 
 const file_mapreduce_wire_wire_proto_rawDesc = "" +
 	"\n" +
-	"\x19mapreduce/wire/wire.proto\x12\vhowdah.wire\x1a\x0fyarn/yarn.proto\"\xc6\x03\n" +
+	"\x19mapreduce/wire/wire.proto\x12\vhowdah.wire\x1a\x0fyarn/yarn.proto\"\xe0\x03\n" +
 	"\aJobSpec\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x16\n" +
 	"\x06params\x18\x02 \x03(\fR\x06params\x12\x16\n" +
@@ -2933,7 +2942,8 @@ const file_mapreduce_wire_wire_proto_rawDesc = "" +
 	"\bcommands\x18\f \x01(\bR\bcommands\x12\x12\n" +
 	"\x04maps\x18\r \x01(\x05R\x04maps\x12)\n" +
 	"\x06master\x18\x0e \x01(\v2\x11.howdah.yarn.SizeR\x06master\x12\x16\n" +
-	"\x06stride\x18\x0f \x01(\x05R\x06stride\"\xf4\x01\n" +
+	"\x06stride\x18\x0f \x01(\x05R\x06stride\x12\x18\n" +
+	"\ascratch\x18\x10 \x01(\tR\ascratch\"\xf4\x01\n" +
 	"\x05Split\x12\x12\n" +
 	"\x04path\x18\x01 \x01(\tR\x04path\x12\x12\n" +
 	"\x04file\x18\x02 \x01(\x04R\x04file\x12\x16\n" +

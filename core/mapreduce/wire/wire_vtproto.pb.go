@@ -34,6 +34,7 @@ func (m *JobSpec) CloneVT() *JobSpec {
 	r.Commands = m.Commands
 	r.Maps = m.Maps
 	r.Stride = m.Stride
+	r.Scratch = m.Scratch
 	if rhs := m.Params; rhs != nil {
 		tmpContainer := make([][]byte, len(rhs))
 		for k, v := range rhs {
@@ -1093,6 +1094,15 @@ func (m *JobSpec) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	if m.unknownFields != nil {
 		i -= len(m.unknownFields)
 		copy(dAtA[i:], m.unknownFields)
+	}
+	if len(m.Scratch) > 0 {
+		i -= len(m.Scratch)
+		copy(dAtA[i:], m.Scratch)
+		i = protohelpers.EncodeVarint(dAtA, i, uint64(len(m.Scratch)))
+		i--
+		dAtA[i] = 0x1
+		i--
+		dAtA[i] = 0x82
 	}
 	if m.Stride != 0 {
 		i = protohelpers.EncodeVarint(dAtA, i, uint64(m.Stride))
@@ -3925,6 +3935,10 @@ func (m *JobSpec) SizeVT() (n int) {
 	if m.Stride != 0 {
 		n += 1 + protohelpers.SizeOfVarint(uint64(m.Stride))
 	}
+	l = len(m.Scratch)
+	if l > 0 {
+		n += 2 + l + protohelpers.SizeOfVarint(uint64(l))
+	}
 	n += len(m.unknownFields)
 	return n
 }
@@ -5507,6 +5521,38 @@ func (m *JobSpec) UnmarshalVT(dAtA []byte) error {
 					break
 				}
 			}
+		case 16:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Scratch", wireType)
+			}
+			var stringLen uint64
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return protohelpers.ErrIntOverflow
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				stringLen |= uint64(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+			intStringLen := int(stringLen)
+			if intStringLen < 0 {
+				return protohelpers.ErrInvalidLength
+			}
+			postIndex := iNdEx + intStringLen
+			if postIndex < 0 {
+				return protohelpers.ErrInvalidLength
+			}
+			if postIndex > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.Scratch = string(dAtA[iNdEx:postIndex])
+			iNdEx = postIndex
 		default:
 			iNdEx = preIndex
 			skippy, err := protohelpers.Skip(dAtA[iNdEx:])
