@@ -139,11 +139,12 @@ func printStatus(c *cobra.Command, of *cluster.Cluster, asJSON bool) error {
 		return err
 	}
 	for _, n := range nodes {
-		if n.Trouble != "" && of.Deployed() {
+		switch {
+		case n.Trouble != "" && of.Deployed():
 			c.PrintErrf("%s: %s\n", n.Name, n.Trouble)
-		} else if n.Pages != "" && !of.Deployed() && slices.Contains(n.Leads, node.NameNode) {
+		case n.Pages != "" && !of.Deployed() && slices.Contains(n.Leads, node.NameNode):
 			c.PrintErrf("\nThe pages are at %s\n", n.Pages)
-		} else if len(n.Gateways) > 0 {
+		case len(n.Gateways) > 0:
 			c.PrintErrf("%s serves %s\n", n.Name, strings.Join(n.Gateways, " and "))
 		}
 	}

@@ -160,7 +160,7 @@ func (c contract) large() {
 			c.t.Errorf("at %d it read %x and %x", offset, at[:n], sought)
 		}
 	}
-	if n, err := file.ReadAt(make([]byte, 10), int64(len(data)-4)); n != 4 || err != io.EOF {
+	if n, err := file.ReadAt(make([]byte, 10), int64(len(data)-4)); n != 4 || !errors.Is(err, io.EOF) {
 		c.t.Errorf("over the end it read %d: %v", n, err)
 	}
 }

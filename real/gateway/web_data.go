@@ -33,10 +33,11 @@ func (o outside) Write(b []byte) (n int, err error) {
 	return n, err
 }
 
-func pour(to io.Writer, from io.Reader) (int64, error) {
+func pour(to io.Writer, from io.Reader) error {
 	buffer := packetBuffers.Get().(*[packetRoom + readPacketBytes]byte)
 	defer packetBuffers.Put(buffer)
-	return io.CopyBuffer(to, from, buffer[:readPacketBytes])
+	_, err := io.CopyBuffer(to, from, buffer[:readPacketBytes])
+	return err
 }
 
 func (c *webCall) open() (document, error) {
@@ -62,7 +63,7 @@ func (c *webCall) open() (document, error) {
 	header := c.w.Header()
 	header.Set("Content-Type", "application/octet-stream")
 	header.Set("Content-Length", strconv.FormatInt(length, 10))
-	if _, err = pour(outside{c}, io.LimitReader(reader, length)); err != nil {
+	if err = pour(outside{c}, io.LimitReader(reader, length)); err != nil {
 		c.answered = true // some clients take any body for the file's bytes, whatever its status
 	}
 	return nil, err
@@ -111,7 +112,7 @@ func (c *webCall) appendFile() (document, error) {
 // fill closes the file. A new one whose bytes do not all arrive is removed.
 func (c *webCall) fill(w *client.Writer) error {
 	defer w.Abort()
-	if _, err := pour(w, outside{c}); err != nil {
+	if err := pour(w, outside{c}); err != nil {
 		return err
 	}
 	return w.Close()

@@ -20,19 +20,20 @@ func (c *Client) Checksum(name string) (fs.Checksum, error) {
 		return fs.Checksum{}, err
 	}
 	var (
-		digests            []byte
-		chunk, perBlock    int64
-		algorithm, between = "CRC32", int64(0)
+		digests         []byte
+		chunk, perBlock int64
+		algorithm       = "CRC32"
 	)
-	for offset := int64(0); offset < r.info.Size; offset += between {
+	for offset := int64(0); offset < r.info.Size; {
 		digest, length, err := r.Digest(offset, r.info.Size)
 		if err != nil {
 			return fs.Checksum{}, err
 		}
-		digests, between = append(digests, digest...), length
-		if algorithm, chunk = "CRC32C", env.ChunkBytes; offset == 0 && between < r.info.Size {
-			perBlock = env.ChecksumsLen(between) / env.ChecksumBytes
+
+		if algorithm, chunk = "CRC32C", env.ChunkBytes; offset == 0 && length < r.info.Size {
+			perBlock = env.ChecksumsLen(length) / env.ChecksumBytes
 		}
+		digests, offset = append(digests, digest...), offset+length
 	}
 	padded := 32 // Hadoop hashes the whole of a buffer that grows by doubling
 	for padded < len(digests) {

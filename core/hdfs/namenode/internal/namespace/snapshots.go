@@ -15,11 +15,12 @@ import (
 func (ns *Namespace) ChangeSnapshots(c consensus.Context, r *hdfs.SnapshotRequest) error {
 	u := ns.user(c.User)
 	dir, err := ns.find(u, r.Path, 0)
-	if err != nil {
+	switch {
+	case err != nil:
 		return err
-	} else if !dir.Directory() {
+	case !dir.Directory():
 		return status.NotDirectory
-	} else if r.Change == hdfs.SnapshotRequest_ALLOW || r.Change == hdfs.SnapshotRequest_DISALLOW {
+	case r.Change == hdfs.SnapshotRequest_ALLOW || r.Change == hdfs.SnapshotRequest_DISALLOW:
 		return ns.allowSnapshots(u, dir, r.Change == hdfs.SnapshotRequest_ALLOW)
 	}
 	shelf := ns.shelves.At(dir.ID).CloneVT()

@@ -103,11 +103,13 @@ func (ns *Namespace) Create(c consensus.Context, r *hdfs.CreateRequest) (*hdfs.F
 	}
 	u := ns.user(c.User)
 	dir, missing, old, err := ns.target(u, r.Path, r.Overwrite, r.Parents)
-	if err == nil && old.ID != 0 && old.Directory() {
+	switch {
+	case err != nil:
+	case old.ID != 0 && old.Directory():
 		err = status.IsDirectory
-	} else if err == nil && old.ID != 0 {
+	case old.ID != 0:
 		err = ns.permit(u, old, write)
-	} else if err == nil {
+	default:
 		err = ns.afford(dir, usage{files: 1, directories: int64(strings.Count(missing, "/"))}, 0)
 	}
 	if err != nil {
