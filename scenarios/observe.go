@@ -3,6 +3,8 @@ package scenarios
 import (
 	"cmp"
 	"errors"
+	"fmt"
+	"strings"
 	"time"
 
 	"github.com/howdah/howdah/checker"
@@ -111,7 +113,7 @@ func (o *observer) look() {
 	}
 	tasks := 0
 	for _, job := range o.Jobs {
-		if tasks += int(job.Maps + job.Reduces); job.State == wire.State_FAILED && job.MapsDone == job.Maps && job.ReducesDone == job.Reduces {
+		if tasks += int(job.Maps + job.Reduces); job.State == wire.State_FAILED && job.MapsDone == job.Maps && job.ReducesDone == job.Reduces && !o.blamesALostBlock(job.Diagnostic) {
 			o.world.Fail(checker.Violated(checker.CheckJobOutput, "%s failed after all its tasks had succeeded: %s", job.Id, job.Diagnostic))
 		}
 	}
@@ -237,4 +239,12 @@ func (o *observer) countReplicas() {
 		}
 	})
 	o.result.Timeline.Replicas = append(o.result.Timeline.Replicas, sample)
+}
+
+// blamesALostBlock reports whether a job's failure names one that faults have destroyed. Only the file of a store's secrets is read to publish an output.
+func (o *observer) blamesALostBlock(diagnostic string) bool {
+	_, rest, _ := strings.Cut(diagnostic, "blk_")
+	var id hdfs.BlockID
+	_, err := fmt.Sscanf(rest, "%d", &id)
+	return err == nil && o.cluster.ledger.Excuses(id)
 }

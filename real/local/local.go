@@ -154,7 +154,7 @@ func (j *job) runTask(spec *wire.TaskSpec, id wire.Attempt) (*wire.TaskResult, e
 		}
 		if result.Failure == "" {
 			*done++
-			j.winners = append(j.winners, &wire.Winner{Attempt: spec.Attempt, Files: result.Files})
+			j.winners = append(j.winners, &wire.Winner{Attempt: spec.Attempt, Files: result.Files, Receipts: result.Receipts})
 			j.status.Counters.Add(result.Counters, 1)
 			j.changed()
 			return result, j.status.Counters.Check(j.Settings.MaxCounters)

@@ -122,6 +122,8 @@ type try struct {
 	output string
 	// ended says that the job was seen to fail or be killed.
 	succeeded, ended bool
+	// stranded says that faults destroyed the secrets without which its output cannot be removed.
+	stranded bool
 }
 
 func (j *jobRun) upload(c *Client) error {
@@ -154,7 +156,12 @@ func (j *jobRun) runOnce(c *Client, at time.Duration) error {
 			last    mapreduce.Status
 			failure error
 		)
-		task := c.Spawn("job", func() { failure = j.submit(c, t.output, &last) })
+		task := c.Spawn("job", func() {
+			failure = j.submit(c, t.output, func(s mapreduce.Status) {
+				last, t.stranded = s, t.stranded || j.params.Word("to") == "bucket" && s.State != "RUNNING" && c.Excused(c.Cluster.Scratch())
+				c.Job(s)
+			})
+		})
 		if len(j.tries) == 0 && j.params["kill-after"] != "" {
 			c.Spawn("kill", func() {
 				if killed = c.Sleep(j.params.Duration("kill-after")) == nil; killed {
@@ -177,11 +184,7 @@ func (j *jobRun) runOnce(c *Client, at time.Duration) error {
 	return nil
 }
 
-func (j *jobRun) submit(c *Client, output string, last *mapreduce.Status) error {
-	progress := func(s mapreduce.Status) {
-		*last = s
-		c.Job(s)
-	}
+func (j *jobRun) submit(c *Client, output string, progress func(mapreduce.Status)) error {
 	input, err := j.source(c, output, progress)
 	if err != nil {
 		return err
@@ -226,7 +229,7 @@ func (j *jobRun) verify(c *Client) error {
 			parts = len(names) - 1
 		}
 		switch {
-		case t.ended && err == nil:
+		case t.ended && err == nil && !t.stranded:
 			return checker.Violated(checker.CheckJobOutput, "a job that did not succeed left %s, with %v", t.output, names)
 		case (t.succeeded || slices.Contains(names, "_SUCCESS")) && !c.Excused(t.output):
 			if err := cmp.Or(checker.CheckNames(t.output, names, cmp.Or(j.Parts, "part-r-"), parts), j.compare(c, t.output, entries)); err != nil {

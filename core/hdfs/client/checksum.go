@@ -29,7 +29,6 @@ func (c *Client) Checksum(name string) (fs.Checksum, error) {
 		if err != nil {
 			return fs.Checksum{}, err
 		}
-
 		if algorithm, chunk = "CRC32C", env.ChunkBytes; offset == 0 && length < r.info.Size {
 			perBlock = env.ChecksumsLen(length) / env.ChecksumBytes
 		}

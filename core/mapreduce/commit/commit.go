@@ -32,6 +32,9 @@ type Committer interface {
 	Create(attempt, name string) (fs.Writer, error)
 	// Written lists the files in it.
 	Written(attempt string) ([]string, error)
+	// Receipts returns what a winner must have for each of those, if anything.
+	Receipts(attempt string, names []string) ([][]byte, error)
+
 	// Publish makes the winners' files the output. It can be repeated from any point.
 	Publish(winners []*wire.Winner) error
 	// Abort removes all that the job wrote. It needs the winners if Publish has been tried. It can be repeated from any point.
@@ -138,6 +141,9 @@ func (c Renaming) Written(attempt string) (names []string, err error) {
 	}
 	return names, nil
 }
+
+// Receipts implements Committer.
+func (Renaming) Receipts(string, []string) ([][]byte, error) { return nil, nil }
 
 // Publish implements Committer.
 func (c Renaming) Publish(winners []*wire.Winner) error {

@@ -13,8 +13,12 @@ import (
 	"github.com/howdah/howdah/core/status"
 )
 
-// secretsFile is in a job's scratch directory.
-const secretsFile = "secrets"
+const (
+	// secretsFile is in a job's scratch directory.
+	secretsFile = "secrets"
+	// secretsReplicas is many, since without them even a job whose tasks are all done fails.
+	secretsReplicas = 10
+)
 
 // scratched is the committer of a job that has a scratch directory. That goes last, so once it has gone all is done.
 type scratched struct {
@@ -67,7 +71,7 @@ func Entrust(system fs.FileSystem, spec *wire.JobSpec, byStore map[string]env.Se
 	if err != nil {
 		return err
 	}
-	return fs.WriteFile(system, path.Join(spec.Scratch, secretsFile), text, fs.CreateOptions{Mode: 0o600})
+	return fs.WriteFile(system, path.Join(spec.Scratch, secretsFile), text, fs.CreateOptions{Mode: 0o600, Replication: secretsReplicas})
 }
 
 // Entrusted returns a router on a cluster that has a job's secrets, and never those of the process.

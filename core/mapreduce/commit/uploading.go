@@ -2,7 +2,6 @@ package commit
 
 import (
 	"encoding/json"
-	"errors"
 	"path"
 	"strings"
 
@@ -20,7 +19,7 @@ const (
 )
 
 // uploading is the Committer for an object store. An attempt uploads to the output's own names, but finishes
-// nothing: it leaves the receipts in its directory, which is in the job's scratch directory.
+// nothing: it leaves the receipts in its directory, which is in the job's scratch directory. A winner's are logged, so that publishing needs no DataNode.
 type uploading struct {
 	Renaming // of the scratch directory
 	output   Renaming
@@ -66,19 +65,37 @@ func (c uploading) Written(attempt string) ([]string, error) {
 	return names, err
 }
 
-func (c uploading) each(winners []*wire.Winner, do func(kept, target string) error) error {
-	var files [][2]string
+// Receipts has an empty one for a file that a command has put into the attempt's directory.
+func (c uploading) Receipts(attempt string, names []string) ([][]byte, error) {
+	receipts := make([][]byte, len(names))
+	return receipts, c.router.Env.Parallel("receipt", len(names), filesAtOnce, func(i int) (err error) {
+		receipts[i], err = fs.ReadFile(c.System, path.Join(c.Dir(attempt), names[i]+receiptSuffix))
+		return ignoring(err, status.NotFound)
+	})
+}
+
+// pending is a winner's file.
+type pending struct {
+	kept, target string
+	receipt      []byte
+}
+
+func (c uploading) each(winners []*wire.Winner, do func(pending) error) error {
+	var files []pending
 	for _, winner := range winners {
-		for _, name := range winner.GetFiles() {
-			files = append(files, [2]string{path.Join(c.Dir(winner.Attempt), name), path.Join(c.output.Output, name)})
+		if len(winner.GetReceipts()) != len(winner.GetFiles()) {
+			return status.Invalid.Errorf("%s lacks the receipts of its files", winner.Attempt)
+		}
+		for i, name := range winner.GetFiles() {
+			files = append(files, pending{path.Join(c.Dir(winner.Attempt), name), path.Join(c.output.Output, name), winner.Receipts[i]})
 		}
 	}
-	return c.router.Env.Parallel("commit", len(files), filesAtOnce, func(i int) error { return do(files[i][0], files[i][1]) })
+	return c.router.Env.Parallel("commit", len(files), filesAtOnce, func(i int) error { return do(files[i]) })
 }
 
 func (c uploading) Publish(winners []*wire.Winner) error {
-	err := c.each(winners, func(kept, target string) error {
-		err := c.publish(kept, target)
+	err := c.each(winners, func(p pending) error {
+		err := c.publish(p)
 		if err == nil && c.output.Published != nil {
 			c.output.Published()
 		}
@@ -93,27 +110,24 @@ func (c uploading) Publish(winners []*wire.Winner) error {
 	return c.output.succeed()
 }
 
-// publish finishes an upload, or copies a file that a command has put into the attempt's directory.
-func (c uploading) publish(kept, target string) error {
-	text, err := fs.ReadFile(c.router, kept+receiptSuffix)
-	if err == nil {
+// publish finishes an upload, or copies a file that has no receipt.
+func (c uploading) publish(p pending) error {
+	if len(p.receipt) > 0 {
 		var receipt outside.Receipt
-		if err := json.Unmarshal(text, &receipt); err != nil {
+		if err := json.Unmarshal(p.receipt, &receipt); err != nil {
 			return err
 		}
-		return c.router.Finish(target, receipt)
-	} else if !errors.Is(err, status.NotFound) {
-		return err
+		return c.router.Finish(p.target, receipt)
 	}
-	file, err := c.router.Open(kept)
+	file, err := c.router.Open(p.kept)
 	if err != nil {
 		return err
 	}
 	defer file.Close()
-	if err := c.router.MkdirAll(path.Dir(target)); err != nil {
+	if err := c.router.MkdirAll(path.Dir(p.target)); err != nil {
 		return err
 	}
-	return fs.Put(file, c.router, target, fs.CreateOptions{Overwrite: true})
+	return fs.Put(file, c.router, p.target, fs.CreateOptions{Overwrite: true})
 }
 
 func (c uploading) Abort(winners ...*wire.Winner) error {
@@ -125,9 +139,9 @@ func (c uploading) Abort(winners ...*wire.Winner) error {
 			return err
 		}
 	}
-	if err := c.each(winners, func(_, target string) error {
-		err := ignoring(c.router.Remove(target), status.NotFound)
-		for dir := path.Dir(target); err == nil && len(dir) > len(path.Clean(c.output.Output)); dir = path.Dir(dir) {
+	if err := c.each(winners, func(p pending) error {
+		err := ignoring(c.router.Remove(p.target), status.NotFound)
+		for dir := path.Dir(p.target); err == nil && len(dir) > len(path.Clean(c.output.Output)); dir = path.Dir(dir) {
 			err = c.output.removeIfEmpty(dir)
 		}
 		return err

@@ -192,7 +192,7 @@ func (m *master) win(a *attempt, result *wire.TaskResult) {
 	t := &m.tasks[a.task]
 	t.winner, t.output, t.took = a.record.Id, result.Output, m.rm.Clock.Now().Sub(a.began)
 	m.move(a.task, done)
-	winner := &wire.Winner{Task: int32(a.task), Attempt: t.winner, Output: t.output, Counters: result.Counters, Files: result.Files}
+	winner := &wire.Winner{Task: int32(a.task), Attempt: t.winner, Output: t.output, Counters: result.Counters, Files: result.Files, Receipts: result.Receipts}
 	m.plan.won(a, result, winner)
 	m.progress.Winners, m.unlogged = append(m.progress.Winners, winner), m.unlogged+1
 	m.stopAll(a.task, "another attempt finished first")

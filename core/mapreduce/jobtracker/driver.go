@@ -2,6 +2,8 @@ package jobtracker
 
 import (
 	"errors"
+	"fmt"
+	"strings"
 	"time"
 
 	"github.com/howdah/howdah/core/env"
@@ -34,6 +36,12 @@ func (t *JobTracker) drive(j *job, fresh bool) {
 	}
 	d.task = t.env.Spawn("job", func() {
 		defer delete(d.reign.drivers, d.id)
+		spec := j.submission.GetSpec()
+		system := commit.Entrusted(t.env, t.hdfs.OnBehalf(j.status.User, d.reign.rm.Term), spec)
+		if outside.Store(spec.GetOutput()) != "" { // its secrets may be out of reach by the end
+			defer t.env.Spawn("secrets", func() { _, _, _ = system.Resolve(spec.Output) }).Cancel() // conclude tries again
+		}
+
 		if m := d.master; m != nil {
 			if d.runTasks(m) != nil {
 				return
@@ -41,7 +49,7 @@ func (t *JobTracker) drive(j *job, fresh bool) {
 			d.master = nil
 			m.app.Finish()
 		}
-		d.conclude()
+		d.conclude(system)
 	})
 }
 
@@ -108,18 +116,14 @@ func (d *driver) advance(from, to wire.State, diagnostic string) error {
 	return err
 }
 
-func (d *driver) system() *outside.Router {
-	return commit.Entrusted(d.tracker.env, d.tracker.hdfs.OnBehalf(d.job.status.User, d.reign.rm.Term), d.job.submission.GetSpec())
-}
-
 // storePatience is how long a store may be out of reach before a job's output is given up.
-const storePatience = 10 * time.Minute
+const storePatience = 5 * time.Minute
 
 // conclude publishes or removes the output, and only then says that the job is over. It gives up
 // when the reign ends, and the next leader repeats it.
-func (d *driver) conclude() {
+func (d *driver) conclude(system *outside.Router) {
 	t, j := d.tracker, d.job
-	spec, system, began := j.submission.GetSpec(), d.system(), t.env.Now()
+	spec, began := j.submission.GetSpec(), t.env.Now()
 	committer := commit.For(system, spec, func() { t.env.Probe.Hit(probe.PartPublished) })
 	for !j.status.State.Over() {
 		state := j.status.State
@@ -137,11 +141,13 @@ func (d *driver) conclude() {
 		case err != nil && state == wire.State_COMMITTING && !j.status.Application:
 			err = d.advance(state, wire.State_FAILING, "could not publish the output: "+err.Error())
 		default:
+			diagnostic := ""
 			if err != nil {
+				diagnostic = fmt.Sprintf("%s; could not remove the output: %v", j.status.Diagnostic, err)
 				t.env.Log.Warn("could not remove a job's output", "job", d.id, "error", errors.Join(err, commit.Forget(system, spec)))
 			}
 			t.env.Probe.Hit(probe.OutputFinished)
-			err = d.advance(state, next, "")
+			err = d.advance(state, next, strings.TrimPrefix(diagnostic, "; "))
 		}
 		if err != nil {
 			return

@@ -162,7 +162,7 @@ func (s *jobs) progress(p *wire.Progress) error {
 			now.Counters.Add(old.GetCounters(), -1)
 			now.Counters.Add(winner.Counters, 1)
 		} else if old != nil {
-			j.winners[winner.Task] = &wire.Winner{Task: old.Task, Attempt: old.Attempt, Counters: old.Counters, Files: old.Files}
+			j.winners[winner.Task] = &wire.Winner{Task: old.Task, Attempt: old.Attempt, Counters: old.Counters, Files: old.Files, Receipts: old.Receipts}
 		}
 	}
 	return nil

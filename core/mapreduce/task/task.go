@@ -51,6 +51,9 @@ func (r *Runner) Run(spec *wire.TaskSpec) *wire.TaskResult {
 	if err = cmp.Or(c.err, err); err == nil {
 		result.Files, err = c.closeFiles()
 	}
+	if err == nil && len(result.Files) > 0 {
+		result.Receipts, err = c.committer().Receipts(c.Spec.Attempt, result.Files)
+	}
 	reporter.Cancel()
 	reporter.Join()
 	if err != nil {

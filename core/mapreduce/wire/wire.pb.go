@@ -1673,7 +1673,9 @@ type TaskResult struct {
 	Reply    []byte      `protobuf:"bytes,8,opt,name=reply,proto3" json:"reply,omitempty"`
 	ExitCode int32       `protobuf:"varint,9,opt,name=exit_code,json=exitCode,proto3" json:"exit_code,omitempty"`
 	// It is a master that another has replaced.
-	Fenced        bool `protobuf:"varint,10,opt,name=fenced,proto3" json:"fenced,omitempty"`
+	Fenced bool `protobuf:"varint,10,opt,name=fenced,proto3" json:"fenced,omitempty"`
+	// For each of the files, what its committer needs to publish it, if any does.
+	Receipts      [][]byte `protobuf:"bytes,11,rep,name=receipts,proto3" json:"receipts,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1776,6 +1778,13 @@ func (x *TaskResult) GetFenced() bool {
 		return x.Fenced
 	}
 	return false
+}
+
+func (x *TaskResult) GetReceipts() [][]byte {
+	if x != nil {
+		return x.Receipts
+	}
+	return nil
 }
 
 // AttemptRecord is an attempt in a job's history.
@@ -1885,6 +1894,7 @@ type Winner struct {
 	Files    []string   `protobuf:"bytes,5,rep,name=files,proto3" json:"files,omitempty"`
 	// Of an application's container, which is then over even if it failed.
 	Result        *ContainerResult `protobuf:"bytes,6,opt,name=result,proto3" json:"result,omitempty"`
+	Receipts      [][]byte         `protobuf:"bytes,7,rep,name=receipts,proto3" json:"receipts,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1957,6 +1967,13 @@ func (x *Winner) GetFiles() []string {
 func (x *Winner) GetResult() *ContainerResult {
 	if x != nil {
 		return x.Result
+	}
+	return nil
+}
+
+func (x *Winner) GetReceipts() [][]byte {
+	if x != nil {
+		return x.Receipts
 	}
 	return nil
 }
@@ -3058,7 +3075,7 @@ const file_mapreduce_wire_wire_proto_rawDesc = "" +
 	"\x05input\x18\x03 \x01(\tR\x05input\x12\x10\n" +
 	"\x03log\x18\x04 \x01(\fR\x03log\x12\x1a\n" +
 	"\bcrawling\x18\x05 \x01(\tR\bcrawling\x12!\n" +
-	"\fcrawl_millis\x18\x06 \x01(\x03R\vcrawlMillis\"\xc7\x02\n" +
+	"\fcrawl_millis\x18\x06 \x01(\x03R\vcrawlMillis\"\xe3\x02\n" +
 	"\n" +
 	"TaskResult\x12\x18\n" +
 	"\afailure\x18\x01 \x01(\tR\afailure\x12\x12\n" +
@@ -3071,7 +3088,8 @@ const file_mapreduce_wire_wire_proto_rawDesc = "" +
 	"\x05reply\x18\b \x01(\fR\x05reply\x12\x1b\n" +
 	"\texit_code\x18\t \x01(\x05R\bexitCode\x12\x16\n" +
 	"\x06fenced\x18\n" +
-	" \x01(\bR\x06fenced\"\xe2\x01\n" +
+	" \x01(\bR\x06fenced\x12\x1a\n" +
+	"\breceipts\x18\v \x03(\fR\breceipts\"\xe2\x01\n" +
 	"\rAttemptRecord\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04node\x18\x02 \x01(\tR\x04node\x12%\n" +
@@ -3079,14 +3097,15 @@ const file_mapreduce_wire_wire_proto_rawDesc = "" +
 	"\x0ffinished_millis\x18\x04 \x01(\x03R\x0efinishedMillis\x12\x18\n" +
 	"\afailure\x18\x05 \x01(\tR\afailure\x12\x16\n" +
 	"\x06killed\x18\x06 \x01(\bR\x06killed\x12+\n" +
-	"\x04last\x18\a \x01(\v2\x17.howdah.wire.TaskReportR\x04last\"\xe5\x01\n" +
+	"\x04last\x18\a \x01(\v2\x17.howdah.wire.TaskReportR\x04last\"\x81\x02\n" +
 	"\x06Winner\x12\x12\n" +
 	"\x04task\x18\x01 \x01(\x05R\x04task\x12\x18\n" +
 	"\aattempt\x18\x02 \x01(\tR\aattempt\x12.\n" +
 	"\x06output\x18\x03 \x01(\v2\x16.howdah.wire.MapOutputR\x06output\x121\n" +
 	"\bcounters\x18\x04 \x01(\v2\x15.howdah.wire.CountersR\bcounters\x12\x14\n" +
 	"\x05files\x18\x05 \x03(\tR\x05files\x124\n" +
-	"\x06result\x18\x06 \x01(\v2\x1c.howdah.wire.ContainerResultR\x06result\"\xac\x01\n" +
+	"\x06result\x18\x06 \x01(\v2\x1c.howdah.wire.ContainerResultR\x06result\x12\x1a\n" +
+	"\breceipts\x18\a \x03(\fR\breceipts\"\xac\x01\n" +
 	"\bProgress\x12\x10\n" +
 	"\x03job\x18\x01 \x01(\tR\x03job\x12-\n" +
 	"\awinners\x18\x02 \x03(\v2\x13.howdah.wire.WinnerR\awinners\x12'\n" +
