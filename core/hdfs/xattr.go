@@ -16,6 +16,7 @@ func ParseXattrValue(text string) (value []byte, err error) {
 	case prefix == "0x":
 		value, err = hex.DecodeString(text[2:])
 	case prefix == "0s":
+		//determinism:allow an encoding is only read
 		value, err = base64.RawStdEncoding.DecodeString(strings.TrimRight(text[2:], "="))
 	default:
 		return []byte(text), nil
@@ -34,6 +35,7 @@ func FormatXattrValue(value []byte, encoding string) (string, error) {
 	case "hex":
 		return "0x" + hex.EncodeToString(value), nil
 	case "base64":
+		//determinism:allow an encoding is only read
 		return "0s" + base64.StdEncoding.EncodeToString(value), nil
 	}
 	return "", status.Invalid.Errorf("Invalid/unsupported encoding option specified: %.40s", encoding)

@@ -77,11 +77,12 @@ func (s *session) locatedFileInfo(r *wire.Path) (*wire.StatusReply, error) {
 func (s *session) listing(r *wire.ListRequest) (*wire.ListReply, error) {
 	page, err := hdfs.List.Call(s.fs.NameNode(), &hdfs.ListRequest{Path: s.fs.Abs(r.GetSrc()), After: string(r.After), Locations: r.GetLocations()})
 	listing := &wire.Listing{Remaining: new(uint32(0))}
-	if errors.Is(err, status.NotDirectory) {
+	switch {
+	case errors.Is(err, status.NotDirectory):
 		return s.listFile(r, listing)
-	} else if absent(err) {
+	case absent(err):
 		return &wire.ListReply{}, nil
-	} else if page.More {
+	case page.More:
 		*listing.Remaining = 1
 	}
 	for i, f := range page.Entries {
