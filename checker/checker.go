@@ -14,6 +14,8 @@ const (
 	CheckJobOutput       = "job-output"
 	CheckBlocksHeld      = "blocks-held"
 	CheckReplicasIntact  = "replicas-intact"
+	CheckParity          = "parity"
+	CheckSpread          = "shards-spread"
 	CheckNamespace       = "namespace-well-formed"
 	CheckMembersAgree    = "members-agree"
 	CheckOneLeader       = "one-leader-a-term"

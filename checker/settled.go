@@ -33,24 +33,22 @@ func WellFormed(ns hdfs.NamespaceView) error {
 			}
 			continue
 		}
-		var length, reserved int64
+		var length, space int64
 		for i, block := range file.Blocks {
 			switch {
 			case block.ID == 0 || seen[block.ID]:
 				return Violated(CheckNamespace, "block %d of %s is unknown or in another file too", i, file.Path)
 			case block.Building && (!file.Open || i < len(file.Blocks)-1):
 				return Violated(CheckNamespace, "%v is under construction, but is not the last block of an open file (%s)", block.ID, file.Path)
-			case block.Building:
-				reserved = file.BlockSize - block.Length
-			case block.Length-block.Cut < 1:
+			case !block.Building && block.Length-block.Cut < 1:
 				return Violated(CheckNamespace, "%v of %s is finished and empty", block.ID, file.Path)
 			}
-			seen[block.ID], length = true, length+block.Length-block.Cut
+			seen[block.ID], length, space = true, length+block.Length-block.Cut, space+spaceOf(file, block)
 		}
 		if length != file.Length {
 			return Violated(CheckNamespace, "%s has %d bytes, and its blocks have %d", file.Path, file.Length, length)
 		}
-		count(file.Path, 0, 1, length, (length+reserved)*int64(file.Replication))
+		count(file.Path, 0, 1, length, space)
 	}
 	if maps.Copy(seen, kept); len(seen)+ns.Loose != ns.Blocks {
 		return Violated(CheckNamespace, "there are %d blocks, and the files have %d", ns.Blocks-ns.Loose, len(seen))
@@ -65,8 +63,10 @@ func WellFormed(ns hdfs.NamespaceView) error {
 
 // Goal is what the reachable workers allow.
 type Goal struct {
-	// Workers are those in service.
-	Workers int
+	// Pool is the namespace's. The replicas of others are left out.
+	Pool hdfs.Pool
+	// Workers has the rack of each that is in service.
+	Workers map[string]string
 	// Racks is over how many racks a block with several replicas should lie.
 	Racks int
 	// Scanned says that there has been time for the scanner to find rot.
@@ -87,13 +87,15 @@ func Restored(ns hdfs.NamespaceView, disks Disks, goal Goal) (err error) {
 		for _, block := range file.Blocks {
 			if wanted[block.ID], wanted[block.Heir] = true, true; !disks.Holds(block) {
 				goal.Whole = false
+			} else if err == nil && block.ID.IsGroup() {
+				err = restoredGroup(file, block, disks, ns.Leaving, goal)
 			} else if err == nil {
 				err = restored(file, block, disks[block.ID], ns.Leaving, goal)
 			}
 		}
 	}
 	for _, id := range slices.Sorted(maps.Keys(disks)) {
-		if i := slices.IndexFunc(disks[id], func(r Replica) bool { return r.Reachable }); err == nil && i >= 0 && !wanted[id] {
+		if i := slices.IndexFunc(disks[id], func(r Replica) bool { return r.Reachable }); err == nil && i >= 0 && id.Pool() == goal.Pool && !wanted[id.Whole()] {
 			err = Violated(CheckGarbage, "%s still has %v, which is in no file", disks[id][i].Node, id)
 		}
 	}
@@ -116,7 +118,7 @@ func restored(file hdfs.FileView, block hdfs.BlockView, replicas []Replica, leav
 			bad = r.Node
 		}
 	}
-	switch want := min(file.Replication, goal.Workers); {
+	switch want := min(file.Replication, len(goal.Workers)); {
 	case good != want:
 		return Violated(CheckReplication, "%v of %s has %d good replicas, and should have %d", block.ID, file.Path, good, want)
 	case len(racks) < min(goal.Racks, want):

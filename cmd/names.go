@@ -29,7 +29,7 @@ func hadoopNames() map[string]map[string]string {
 			"distcp": "distcp", "archive": "archive",
 		},
 		"hdfs": {
-			"dfs": "dfs", "dfsadmin": "dfsadmin", "fsck": "fsck", "balancer": "balancer", "getconf": "getconf",
+			"dfs": "dfs", "dfsadmin": "dfsadmin", "fsck": "fsck", "balancer": "balancer", "getconf": "getconf", "ec": "ec",
 			"snapshotDiff": "snapshotDiff", "lsSnapshottableDir": "lsSnapshottableDir",
 		},
 		"mapred": {"streaming": "streaming", "job": "job", "distcp": "distcp", "archive": "archive"},

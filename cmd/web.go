@@ -23,7 +23,7 @@ func webCommand() *cobra.Command {
 		}
 		defer client.Close()
 
-		site := web.Site{Token: rand.Text(), Masters: client.Masters, Leaders: health.NewLeaders(client.Machine(), client.Masters, "")}
+		site := web.Site{Token: rand.Text(), Masters: client.Masters, Leaders: health.NewLeaders(client.Machine(), client.Masters, client.Settings.Mounts, "")}
 		server, err := site.Serve(*address, "none")
 		if err != nil {
 			return err

@@ -54,7 +54,7 @@ func (r *run) beginCalm() {
 }
 
 // canSpare reports whether the cluster should get by without some nodes for good: it has a sound
-// majority of masters, three workers, and a copy of every block that trimming cannot take away.
+// majority of masters, enough workers, and a copy of every block or enough of every group that trimming cannot take away.
 func (r *run) canSpare(out map[*member]bool) bool {
 	c := r.cluster
 	count := func(members []*member) int {
@@ -63,13 +63,16 @@ func (r *run) canSpare(out map[*member]bool) bool {
 	if masters := count(c.masters); masters+count(c.workers) < len(out) || 2*masters >= len(c.masters) || masters > 0 && c.damaged != nil {
 		return false
 	}
-	if workers := count(c.workers); workers == 0 || len(c.workers)-workers-len(c.leaving) < 3 {
+	if workers := count(c.workers); workers == 0 || len(c.workers)-workers-len(c.leaving) < r.plan.fewestWorkers() {
 		return workers == 0
 	}
 	gone := func(name string) bool { return out[c.byNode[r.world.Node(name)]] }
-	replication, disks := map[hdfs.BlockID]int{}, c.disks()
+	replication, groups, disks := map[hdfs.BlockID]int{}, map[hdfs.BlockID]hdfs.BlockView{}, c.disks()
 	for _, file := range r.observer.Namespace.Files {
 		for _, block := range file.Blocks {
+			if block.ID.IsGroup() && !block.Building {
+				groups[block.ID] = block
+			}
 			if replication[block.ID] = file.Replication; slices.ContainsFunc(block.Writers, gone) && !slices.ContainsFunc(disks[block.ID], func(other checker.Replica) bool {
 				emptied := other.State == hdfs.ReplicaState_WRITING && r.world.Node(other.Node).PowerLosses() > 0 // of what was only flushed
 				return !gone(other.Node) && !other.Rotted && !emptied && other.Stamp >= block.Stamp
@@ -79,6 +82,16 @@ func (r *run) canSpare(out map[*member]bool) bool {
 		}
 	}
 	for id, replicas := range disks {
+		if id.Coded() {
+			group, known := groups[id.Whole()]
+			if !known {
+				group = hdfs.BlockView{ID: id.Whole()}
+			}
+			if slices.ContainsFunc(replicas, func(shard checker.Replica) bool { return gone(shard.Node) }) && !outlasts(group, disks, gone) {
+				return false
+			}
+			continue
+		}
 		for _, replica := range replicas {
 			all, left := 0, 0
 			for _, other := range replicas {
@@ -94,6 +107,25 @@ func (r *run) canSpare(out map[*member]bool) bool {
 		}
 	}
 	return true
+}
+
+// outlasts reports whether a group is finished, and has enough shards none of whose copies is on a node that is gone.
+func outlasts(group hdfs.BlockView, disks checker.Disks, gone func(node string) bool) bool {
+	left := slices.DeleteFunc(checker.Shards(group), func(shard hdfs.BlockView) bool {
+		return !disks.Holds(shard) || slices.ContainsFunc(disks[shard.ID], func(r checker.Replica) bool { return gone(r.Node) })
+	})
+	return len(left) >= checker.Needed(group)
+}
+
+// fewestWorkers is three, or as many as a workload's coding needs to close a file.
+func (p *plan) fewestWorkers() int {
+	fewest := 3
+	for _, w := range p.Workloads {
+		if coding, _ := hdfs.ParseCoding(w.Params[workload.ParamCoding]); coding.Stripes() { // most have none
+			fewest = max(fewest, coding.FewestNodes())
+		}
+	}
+	return fewest
 }
 
 // converge waits for the cluster to converge. How long a job must compute depends on the job and the cluster,
@@ -151,7 +183,7 @@ func (r *run) unmetCondition() *checker.Violation {
 
 func (r *run) firstUnmet() error {
 	c := r.cluster
-	for _, role := range node.MasterRoles() {
+	for _, role := range c.groups {
 		leader := c.leader(role)
 		if leader == nil {
 			return checker.Violated("leader-elected", "no %s leads", role)
@@ -172,11 +204,22 @@ func (r *run) firstUnmet() error {
 	if r.clientsAtWork > 0 {
 		return checker.Violated("workloads-finish", "%d clients are still at work", r.clientsAtWork)
 	}
-	if r.observer.viewed < c.leader(node.NameNode).view(node.NameNode).Applied {
+	for _, pool := range c.pools {
+		if err := r.unmetIn(pool); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// unmetIn is firstUnmet for one namespace and its blocks.
+func (r *run) unmetIn(pool hdfs.Pool) error {
+	c, role := r.cluster, node.NameNodeOf(pool)
+	if r.observer.pools[pool].applied < c.leader(role).view(role).Applied {
 		return checker.Violated("files-rest", "the namespace or the disks keep changing")
 	}
-	goal, racks := checker.Goal{Scanned: r.plan.settings.ScanPeriod <= longestScan}, map[string]bool{}
-	live, ns := c.leader(node.NameNode).inside.live(), r.observer.Namespace
+	goal, racks := checker.Goal{Pool: pool, Workers: map[string]string{}, Scanned: r.plan.settings.ScanPeriod <= longestScan}, map[string]bool{}
+	live, ns := c.leader(role).inside.live(pool), r.observer.pools[pool].NamespaceView
 	for _, m := range c.workers {
 		if m.removals > 0 {
 			continue
@@ -188,7 +231,7 @@ func (r *run) firstUnmet() error {
 			return checker.Violated("task-files-removed", "%s still has the files of %s", m.Name(), left[0].Name)
 		}
 		if _, leaving := ns.Leaving[m.Name()]; !leaving {
-			goal.Workers, racks[m.Rack()] = goal.Workers+1, true
+			goal.Workers[m.Name()], racks[m.Rack()] = m.Rack(), true
 		}
 	}
 	goal.Whole = !slices.ContainsFunc(c.workers, func(m *member) bool { return m.removals > 0 })

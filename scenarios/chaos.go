@@ -50,6 +50,8 @@ func (p *plan) generate(seed uint64) {
 	if p.Workloads == nil {
 		p.Workloads = drawWorkloads(diceFor("workloads"), settings, p.Duration)
 		p.drawPlaces(diceFor("places"))
+		p.drawCoding(diceFor("coding"), settings)
+		p.drawMounts(diceFor("mounts"))
 		p.drawTenants(diceFor("tenants"), settings)
 		p.drawModels(diceFor("models"), settings)
 		if d := diceFor("storm"); len(p.Cluster.Masters) > 1 && d.chance(20) {
@@ -58,6 +60,7 @@ func (p *plan) generate(seed uint64) {
 	}
 	p.Faults = append(p.Faults, drawFaults(diceFor("faults"), p.Scenario, settings)...)
 	p.Faults = append(p.Faults, drawUpkeep(diceFor("upkeep"), p.Scenario, settings)...)
+	p.aimAtMounts(diceFor("mount-leaders"))
 	// The scanner is much of a run's work, and has the most to do where there is rot.
 	if !scans && d.chance(80) && !slices.ContainsFunc(p.Faults, func(f Fault) bool { return f.Kind == "bit-rot" }) {
 		delete(p.Settings, scanPeriod)

@@ -92,15 +92,16 @@ func (c *workloadClient) Disturbed(since time.Duration) bool { return c.injector
 
 // Excused implements workload.Harness.
 func (c *workloadClient) Excused(path string) (excused bool) {
-	m := c.cluster.foremost(node.NameNode)
+	pool := hdfs.Mounts(c.plan.settings.Mounts).Pool(path)
+	m := c.cluster.foremost(node.NameNodeOf(pool))
 	if len(c.cluster.ledger) == 0 || m == nil {
 		return false
 	}
 	disks := c.cluster.disks()
-	_, namespace := m.inside.namespace()
+	_, namespace := m.inside.namespace(pool)
 	for _, file := range namespace().Files {
 		excused = excused || strings.HasPrefix(file.Path+"/", path+"/") && slices.ContainsFunc(file.Blocks, func(block hdfs.BlockView) bool {
-			return c.cluster.ledger.Excuses(block.ID) && (block.Building || !disks.Holds(block))
+			return c.cluster.ledger.Excuses(block) && (block.Building || !disks.Holds(block))
 		})
 	}
 	return excused

@@ -32,6 +32,8 @@ type cluster struct {
 
 	plan     *plan
 	settings *config.Settings
+	pools    []hdfs.Pool
+	groups   []node.Role
 
 	leaving  []*sim.Node // workers that faults keep out of service
 	unseated bool        // a fault has removed a master
@@ -39,14 +41,17 @@ type cluster struct {
 	held    checker.Disks
 	touched map[hdfs.BlockID]bool
 	changes uint64 // to held
+	coded   bool   // some shard has been seen
 	copies  checker.Copies
 	ledger  checker.Ledger
 	// damaged is the only master whose stored bytes faults may harm.
 	damaged *member
-	// frontier is the last entry that any NameNode has applied.
-	frontier uint64
-	gaveUp   func(why string)
-	filters  []*func(sim.Call) sim.Fate
+	// frontier is, by pool, the last entry that any NameNode has applied.
+	frontier [hdfs.MaxPools]uint64
+	// fetched is what DataNodes read for copies in the lives that they have ended.
+	fetched int64
+	gaveUp  func(why string)
+	filters []*func(sim.Call) sim.Fate
 }
 
 type member struct {
@@ -76,6 +81,7 @@ func (m *member) reachable() bool { return m.Up() && m.removals == 0 }
 // lay adds the nodes. Boot is called each time that a master or a worker starts, the first time before it has its Node.
 func (c *cluster) lay(p *plan, boot func(*member, node.Config, env.Host)) {
 	c.plan, c.settings, c.byNode, c.ledger, c.held = p, p.settings, map[*sim.Node]*member{}, checker.Ledger{}, checker.Disks{}
+	c.pools, c.groups = hdfs.Mounts(p.settings.Mounts).Pools(), node.Groups(p.settings)
 	for i := range p.Cluster.Masters {
 		name := fmt.Sprintf("master-%d", i+1)
 		c.peers = append(c.peers, env.Peer{Name: name, Address: name})
@@ -135,8 +141,11 @@ func (c *cluster) foremost(role node.Role) (foremost *member) {
 }
 
 func (c *cluster) advanceFrontier() {
-	if m := c.foremost(node.NameNode); m != nil {
-		c.frontier = max(c.frontier, m.view(node.NameNode).Applied)
+	for _, pool := range c.pools {
+		role := node.NameNodeOf(pool)
+		if m := c.foremost(role); m != nil {
+			c.frontier[pool] = max(c.frontier[pool], m.view(role).Applied)
+		}
 	}
 }
 
@@ -210,4 +219,12 @@ func (c *cluster) fate(call sim.Call) sim.Fate {
 		}
 	}
 	return sim.Fate{}
+}
+
+// fetched returns what its DataNode has read for copies in its last life.
+func (m *member) fetched() int64 {
+	if m.daemons == nil || m.daemons.DataNode == nil {
+		return 0
+	}
+	return m.daemons.DataNode.View().Fetched
 }

@@ -55,8 +55,8 @@ func (c *cluster) count(m *member, f seenFile, add bool) {
 	c.changes++
 	for _, r := range f.replicas {
 		list, own := c.held[r.ID], m.holding(r)
-		if c.touched != nil {
-			c.touched[r.ID] = true
+		if c.coded = c.coded || r.ID.Coded(); c.touched != nil {
+			c.touched[r.ID.Whole()] = true
 		}
 		switch i := slices.Index(list, own); {
 		case add && list == nil:
@@ -144,12 +144,15 @@ func readReplicas(n inside, name string, file sim.FileInfo) (replicas []storedRe
 	return replicas
 }
 
+// blocksOn returns a node's blocks, and every shard of each group that it has some of.
 func (c *cluster) blocksOn(m *member) map[hdfs.BlockID]bool {
 	c.refresh(m)
 	blocks := map[hdfs.BlockID]bool{}
 	for _, f := range m.files {
 		for _, r := range f.replicas {
-			blocks[r.ID] = true
+			for _, id := range r.ID.Pieces() {
+				blocks[id] = true
+			}
 		}
 	}
 	return blocks

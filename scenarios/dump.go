@@ -25,7 +25,7 @@ func (r *run) dump(m *member, to io.Writer) error {
 			}
 		}
 	}
-	for _, role := range node.MasterRoles() {
+	for _, role := range r.cluster.groups {
 		if v := m.view(role); v.Running {
 			fmt.Fprintf(w, "\n%s: term %d, applied %d, leads %t, votes %t\n", role, v.Term, v.Applied, v.Leads, v.Votes)
 			dumpRole(w, m, role)
@@ -56,8 +56,9 @@ func dumpRole(w io.Writer, m *member, role node.Role) {
 		}
 		return
 	}
-	fmt.Fprintf(w, "  hears from: %s\n", strings.Join(m.daemons.NameNode.Live(), " "))
-	for _, file := range m.daemons.NameNode.View().Files {
+	pool, _ := role.Pool()
+	fmt.Fprintf(w, "  hears from: %s\n", strings.Join(m.daemons.NameNodes[pool].Live(), " "))
+	for _, file := range m.daemons.NameNodes[pool].View().Files {
 		fmt.Fprintf(w, "  %s: %d bytes, open %t\n", file.Path, file.Length, file.Open)
 		for _, block := range file.Blocks {
 			fmt.Fprintf(w, "      %v stamp %d, %d bytes, under construction %t\n", block.ID, block.Stamp, block.Length, block.Building)

@@ -16,7 +16,7 @@ func (c *cluster) simulate(p *plan) error {
 	configs := map[*member]node.Config{}
 	c.lay(p, func(m *member, own node.Config, host env.Host) {
 		if configs[m] = own; m.Node != nil {
-			own.Self = m.Peer()
+			own.Self, c.fetched = m.Peer(), c.fetched+m.fetched()
 			m.daemons = node.Start(host, own)
 		}
 	})
@@ -43,7 +43,7 @@ func (c *cluster) simulate(p *plan) error {
 		}
 	}
 	for _, m := range c.members {
-		for _, role := range configs[m].Roles {
+		for _, role := range configs[m].Daemons() {
 			begin(m, string(role), func(e *env.Env) error { return stock.Format(e, configs[m], role) })
 		}
 	}

@@ -15,7 +15,7 @@ import (
 	"github.com/howdah/howdah/scenarios/workload"
 )
 
-const metricConverged = "converged-within"
+const metricConverged, metricStored = "converged-within", "stored-per-byte"
 
 // Unit is what a metric is in.
 type Unit string
@@ -56,13 +56,16 @@ func Metrics() []Metric {
 		{"backups", Count, "second attempts that were started beside a slow one"},
 		{"preemptions", Count, "containers that were stopped to make room for others"},
 		{"operations-failed", Count, "clients' operations that faults made fail"},
-		{"elections", Count, "new leaders, after the first two"},
-		{"blocks", Count, "in all files, at the end"},
+		{"elections", Count, "new leaders, after each group's first"},
+		{"blocks", Count, "and coded groups, in all files at the end"},
+		{metricStored, Count, "the bytes on the disks for each in a file, before the first fault or else at the end"},
 		{"blocks-copied", Count, "copies that the NameNode ordered"},
+		{"repair-bytes", Bytes, "that DataNodes read from each other to copy, rebuild, balance and truncate"},
 		{"time-to-repair", Seconds, "the longest that a block lacked a good replica on a reachable node, after a fault"},
 		{"blocks-unavailable", Count, "the most at one time that were only on nodes that were down or cut off"},
 		{"unavailable-time", Seconds, "the time for which blocks were only on nodes that were down or cut off, added up"},
 		{"blocks-lost", Count, "those whose last copy a fault destroyed; any other loss fails the run"},
+		{"bytes-lost", Bytes, "the files' bytes in those blocks and groups"},
 		{workload.MetricLoss, Share, "the outages that lose a block, in the workload of that name"},
 		{workload.MetricEstimate, Share, "the chance of a loss, by the formula that takes sets of nodes to fail independently"},
 		{workload.MetricCopysets, Count, "the different sets of nodes that hold a block"},
@@ -108,10 +111,17 @@ func (r *run) measure() map[string]float64 {
 	count := func(name string) float64 { return float64(r.result.Probes[name]) }
 	m := map[string]float64{
 		"jobs-failed": 0, "attempts-failed": 0, "maps-rerun": 0, "blocks": 0, "longest-job": 0,
-		"operations-failed": float64(r.operationsFailed), "elections": float64(max(len(r.result.Timeline.Leaders)-2, 0)),
+		"operations-failed": float64(r.operationsFailed), "elections": float64(max(len(r.result.Timeline.Leaders)-len(r.cluster.groups), 0)),
 		"blocks-copied": count(probe.CopyOrdered), "backups": count(probe.BackupStarted), "preemptions": count(probe.Preempted),
 		"time-to-repair": r.recovery.longestRepair().Seconds(), "unavailable-time": r.recovery.blockSeconds,
 		"blocks-unavailable": float64(r.recovery.mostUnavailable), "blocks-lost": float64(len(r.lost)),
+	}
+	m["bytes-lost"] = 0
+	for _, length := range r.lost {
+		m["bytes-lost"] += float64(length)
+	}
+	if r.cluster.touched == nil {
+		r.measureStorage(r.observer.Disks)
 	}
 	if r.converged {
 		m[metricConverged] = (r.convergedAt - r.calmAt).Seconds()
@@ -178,6 +188,10 @@ func (r *run) measureUsage(m map[string]float64) {
 		}
 	}
 	m["slot-utilisation"], m["cross-rack-bytes"] = float64(u.given)/float64(u.offered), float64(r.world.Totals().CrossRackBytes-u.before.CrossRackBytes)
+	m["repair-bytes"] = float64(r.cluster.fetched)
+	for _, worker := range r.cluster.workers {
+		m["repair-bytes"] += float64(worker.fetched())
+	}
 	m["cpu-utilisation"] = min((u.totals.CPU-u.before.CPU).Seconds()/(cores*u.span.Seconds()), 1)
 	m["disk-utilisation"] = min((u.totals.Disk-u.before.Disk).Seconds()/(disks*u.span.Seconds()), 1)
 }

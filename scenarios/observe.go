@@ -3,8 +3,6 @@ package scenarios
 import (
 	"cmp"
 	"errors"
-	"fmt"
-	"strings"
 	"time"
 
 	"github.com/howdah/howdah/checker"
@@ -28,7 +26,7 @@ type View struct {
 	// Elapsed is the time since the workloads began.
 	Elapsed time.Duration
 	World   *sim.World
-	// Namespace and Jobs are as the master that has applied the most last had them.
+	// Namespace and Jobs are as the master that has applied the most last had them. The first has the files of every namespace.
 	Namespace hdfs.NamespaceView
 	Jobs      []*wire.JobStatus
 	Disks     checker.Disks
@@ -42,14 +40,22 @@ type observer struct {
 	digested map[seat]uint64           // the entry at which each member's state was last compared
 	reigns   map[seat]int              // the open span of each member that leads
 	deposed  map[*member]time.Duration // since when each has been seen to schedule without leading
-	viewed   uint64                    // the entry that the namespace was read at
-	due      map[hdfs.BlockID]int      // the fewest replicas in service that each block has been meant to have
-	changes  uint64                    // to the disks, as of the last look
+	terms    map[seat]uint64           // in which each was last seen to be elected
+	pools    [hdfs.MaxPools]namespaceAt
+	reported checker.Reported
+	due      map[hdfs.BlockID]int // the fewest replicas in service that each block has been meant to have
+	changes  uint64               // to the disks, as of the last look
 	// At the last look: the run's size, and the events so far.
 	size, events uint64
 	// A large run waits until its disks have rested, for twice as long each time that it has still not converged.
 	restingSince, rest time.Duration
 	restingAt          uint64
+}
+
+// namespaceAt is one as it was after an entry.
+type namespaceAt struct {
+	hdfs.NamespaceView
+	applied uint64
 }
 
 type seat struct {
@@ -60,9 +66,15 @@ type seat struct {
 func newObserver(r *run) *observer {
 	return &observer{
 		run: r, View: View{World: r.world}, digested: map[seat]uint64{}, reigns: map[seat]int{}, due: map[hdfs.BlockID]int{},
-		deposed: map[*member]time.Duration{},
-		groups:  map[node.Role]*checker.Group{node.NameNode: {}, node.JobTracker: {}},
+		deposed: map[*member]time.Duration{}, groups: map[node.Role]*checker.Group{}, terms: map[seat]uint64{}, reported: checker.Reported{},
 	}
+}
+
+func (o *observer) group(role node.Role) *checker.Group {
+	if o.groups[role] == nil {
+		o.groups[role] = &checker.Group{}
+	}
+	return o.groups[role]
 }
 
 func (o *observer) keepLooking() {
@@ -153,7 +165,7 @@ func (o *observer) lookAtSchedulers() error {
 }
 
 func (o *observer) lookAtGroups() error {
-	for _, role := range node.MasterRoles() {
+	for _, role := range o.cluster.groups {
 		for _, m := range o.cluster.masters {
 			s, v := seat{m, role}, m.view(role)
 			if i, open := o.reigns[s]; open {
@@ -167,7 +179,7 @@ func (o *observer) lookAtGroups() error {
 				continue
 			}
 			o.digested[s] = v.Applied
-			if err := o.groups[role].Applied(m.Name()+"/"+string(role), v.Applied, m.inside.digest(role)); err != nil {
+			if err := o.group(role).Applied(m.Name()+"/"+string(role), v.Applied, m.inside.digest(role)); err != nil {
 				return err
 			}
 		}
@@ -178,73 +190,9 @@ func (o *observer) lookAtGroups() error {
 // elected is called as a master begins to lead.
 func (o *observer) elected(m *member, role node.Role) {
 	now, timeline := max(o.run.Elapsed(), 0), &o.result.Timeline
-	o.reigns[seat{m, role}] = len(timeline.Leaders)
+	o.reigns[seat{m, role}], o.terms[seat{m, role}] = len(timeline.Leaders), m.view(role).Term
 	timeline.Leaders = append(timeline.Leaders, Span{m.Name(), string(role), now, now})
-	if err := o.groups[role].Leads(m.Name()+"/"+string(role), m.view(role).Term); err != nil {
+	if err := o.group(role).Leads(m.Name()+"/"+string(role), m.view(role).Term); err != nil {
 		o.world.Fail(err)
 	}
-}
-
-func (o *observer) lookAtBlocks() error {
-	c := o.cluster
-	c.advanceFrontier()
-	changed := false
-	if m := c.foremost(node.NameNode); m != nil {
-		if applied, read := m.inside.namespace(); applied > o.viewed {
-			o.viewed, o.Namespace, changed = applied, read(), true
-			if err := checker.WellFormed(o.Namespace); err != nil {
-				return err
-			}
-		}
-	}
-	if o.Disks = c.disks(); o.changes != c.changes {
-		o.changes, changed = c.changes, true
-	}
-	if !changed {
-		return nil
-	}
-	o.countReplicas()
-	if o.viewed < c.frontier {
-		return nil // a master that is down may have freed some of these blocks
-	}
-	return checker.BlocksHeld(o.Namespace, o.Disks, c.ledger)
-}
-
-// lookAtDecommissioned is called when a leader has declared some nodes so.
-func (o *observer) lookAtDecommissioned(leader *member) {
-	ns := leader.daemons.NameNode.View()
-	for name, service := range env.Sorted(ns.Leaving) {
-		if service != hdfs.Service_DECOMMISSIONED || o.Namespace.Leaving[name] == service {
-			continue
-		}
-		if err := checker.Drained(name, ns, o.cluster.disks(), o.cluster.ledger, o.due); err != nil {
-			o.world.Fail(err)
-		}
-	}
-}
-
-func (o *observer) countReplicas() {
-	sample := ReplicaCount{At: max(o.View.Elapsed, 0), ByRack: map[string]int{}}
-	checker.Finished(o.Namespace, func(file hdfs.FileView, block hdfs.BlockView) {
-		o.due[block.ID] = min(cmp.Or(o.due[block.ID], file.Replication), file.Replication, len(o.cluster.workers)-len(o.Namespace.Leaving))
-		if held := o.Disks.Holds(block); held && !o.Disks.Serves(block) {
-			sample.Unavailable++
-		} else if !held && o.cluster.ledger.Excuses(block.ID) {
-			o.lost[block.ID] = true
-		}
-		for _, r := range o.Disks[block.ID] {
-			if serves(r, block) {
-				sample.ByRack[r.Rack]++
-			}
-		}
-	})
-	o.result.Timeline.Replicas = append(o.result.Timeline.Replicas, sample)
-}
-
-// blamesALostBlock reports whether a job's failure names one that faults have destroyed. Only the file of a store's secrets is read to publish an output.
-func (o *observer) blamesALostBlock(diagnostic string) bool {
-	_, rest, _ := strings.Cut(diagnostic, "blk_")
-	var id hdfs.BlockID
-	_, err := fmt.Sscanf(rest, "%d", &id)
-	return err == nil && o.cluster.ledger.Excuses(id)
 }

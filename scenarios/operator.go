@@ -27,8 +27,11 @@ func (in *injector) operating(s *strike) func(func(*fault.Operator) error) {
 		patient := *in.plan.settings
 		patient.FailoverTimeout = env.Forever / 4
 		o := &fault.Operator{Env: e, Settings: in.plan.settings, Masters: in.cluster.peers}
-		for _, role := range node.MasterRoles() {
-			o.Groups = append(o.Groups, consensus.NewClient(e, string(role), in.cluster.peers, &patient))
+		for _, role := range in.cluster.groups {
+			group := consensus.NewClient(e, string(role), in.cluster.peers, &patient)
+			if o.Groups = append(o.Groups, group); role != node.JobTracker {
+				o.NameNodes = append(o.NameNodes, group)
+			}
 		}
 		for {
 			queued, err := steps.Take(e, env.Forever)

@@ -187,6 +187,9 @@ func (p *plan) planWorkloads(seed uint64, x Extensions) error {
 
 	for i := range p.Workloads {
 		w, err := p.planWorkload(&p.Workloads[i], seed, fmt.Sprint("workload ", i), x)
+		if err == nil && (len(w.Stock) > 0 || p.Workloads[i].Kind == "namespace") && slices.Contains(p.settings.Mounts, p.dir(i)) {
+			err = fmt.Errorf("this workload runs only in the root's namespace, and %s has %s", config.MountsKey, p.dir(i))
+		}
 		for _, stock := range w.Stock {
 			if p.stocked += stock.Files * (stock.Size / p.settings.BlockSize); p.stocked > workload.MaxStockBlocks {
 				err = fmt.Errorf("a run begins with at most %d blocks; raise dfs.blocksize", workload.MaxStockBlocks)

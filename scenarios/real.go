@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/howdah/howdah/core/env"
+	"github.com/howdah/howdah/core/hdfs"
 	"github.com/howdah/howdah/core/node"
 	"github.com/howdah/howdah/real"
 	realcluster "github.com/howdah/howdah/real/cluster"
@@ -62,8 +63,8 @@ type realStage struct {
 	spec    real.RigSpec
 	nodes   map[*sim.Node]*realNode
 	watched []string
-	// steady is the namespace as it was when the disks were last seen at rest.
-	steady *realcluster.Insides
+	// steady has the namespaces as they were when the disks were last seen at rest.
+	steady [hdfs.MaxPools]namespaceAt
 
 	told    func(Moment, time.Duration)
 	retold  int
@@ -85,7 +86,7 @@ func RunReal(ctx context.Context, s *Scenario, options RealOptions) (*Result, er
 	}
 	r := newRun(p, Options{Extensions: options.Extensions, Seed: options.Seed})
 	defer r.world.Close()
-	stage := &realStage{run: r, nodes: map[*sim.Node]*realNode{}, steady: &realcluster.Insides{}, told: options.Told, spec: real.RigSpec{Speed: facts.Speed, Epoch: began}}
+	stage := &realStage{run: r, nodes: map[*sim.Node]*realNode{}, told: options.Told, spec: real.RigSpec{Speed: facts.Speed, Epoch: began}}
 	defer func() {
 		for _, undo := range slices.Backward(stage.cleanUp) {
 			undo()

@@ -68,21 +68,23 @@ func (r realInside) view(role node.Role) consensus.View {
 }
 
 func (r realInside) digest(role node.Role) uint64    { return r.node.seen.Digests[role] }
-func (r realInside) live() []string                  { return r.node.seen.Live }
+func (r realInside) live(pool hdfs.Pool) []string    { return r.node.seen.Live[pool] }
 func (r realInside) jobs() []*wire.JobStatus         { return r.node.seen.Jobs }
 func (r realInside) Files(dir string) []sim.FileInfo { return r.node.disk.dirs[dir] }
 func (r realInside) DiskVersion() uint64             { return r.node.disk.version }
 
 func (r realInside) FolderVersion(string) uint64 { return r.DiskVersion() }
 
-func (r realInside) namespace() (uint64, func() hdfs.NamespaceView) {
-	steady := r.stage.steady
-	return steady.Groups[node.NameNode].Applied, func() hdfs.NamespaceView { return steady.Namespace }
+func (r realInside) namespace(pool hdfs.Pool) (uint64, func() hdfs.NamespaceView) {
+	steady := r.stage.steady[pool]
+	return steady.applied, func() hdfs.NamespaceView { return steady.NamespaceView }
 }
 
 func (r realInside) block(id hdfs.BlockID) (found hdfs.BlockView, replication int) {
-	checker.Finished(r.stage.steady.Namespace, func(file hdfs.FileView, block hdfs.BlockView) {
-		if block.ID == id {
+	checker.Finished(r.stage.steady[id.Pool()].NamespaceView, func(file hdfs.FileView, block hdfs.BlockView) {
+		if block.ID == id && id.IsGroup() {
+			found, replication = block, 1
+		} else if block.ID == id {
 			found, replication = block, file.Replication
 		}
 	})
@@ -108,8 +110,8 @@ func (s *realStage) keepLooking() {
 	for before := s.poll(inspector); s.env.Sleep(max(s.scaled(pollEvery), lookEvery/4)) == nil; {
 		disks, steady := s.readDisks()
 		after := s.poll(inspector)
-		if steady && before != nil && after != nil && before.Groups[node.NameNode].Applied == after.Groups[node.NameNode].Applied {
-			s.steady = after
+		if steady && after != nil && slices.EqualFunc(before, after, func(a, b namespaceAt) bool { return a.applied == b.applied }) {
+			copy(s.steady[:], after)
 			for i, m := range s.run.cluster.workers {
 				s.nodes[m.Node].disk = disks[i]
 			}
@@ -137,27 +139,31 @@ func (s *realStage) ask(inspector realcluster.Inspector, members []*member, coll
 	return all
 }
 
-// poll returns the leading NameNode's insides, if no other can be further on. Blocks.
-func (s *realStage) poll(inspector realcluster.Inspector) (leader *realcluster.Insides) {
-	var foremost uint64
-	all := s.ask(inspector, s.run.cluster.masters, false, func(m *member, now *realcluster.Insides) {
+// poll returns what the leading NameNodes have, by pool, if no other can be further on. Blocks.
+func (s *realStage) poll(inspector realcluster.Inspector) []namespaceAt {
+	c := s.run.cluster
+	leaders, terms, foremost := make([]namespaceAt, len(c.pools)), make([]uint64, len(c.pools)), make([]uint64, len(c.pools))
+	all := s.ask(inspector, c.masters, false, func(m *member, now *realcluster.Insides) {
 		host := s.nodes[m.Node]
 		was := host.seen
 		host.seen = now
-		for role, elected := range map[node.Role]string{node.NameNode: probe.NameNodeElected, node.JobTracker: probe.JobTrackerElected} {
-			if view := now.Groups[role]; view.Leads && (was == nil || !was.Groups[role].Leads || was.Groups[role].Term != view.Term) {
-				s.run.hit(m.Node, elected)
+		for role, view := range now.Groups {
+			pool, isNameNode := role.Pool()
+			if view.Leads && (was == nil || !was.Groups[role].Leads || was.Groups[role].Term != view.Term) {
+				s.run.hit(m.Node, map[bool]string{true: probe.NameNodeElected, false: probe.JobTrackerElected}[isNameNode])
+			}
+			if !isNameNode {
+				continue
+			}
+			if foremost[pool] = max(foremost[pool], view.Applied); view.Leads && view.Term > terms[pool] {
+				leaders[pool], terms[pool] = namespaceAt{now.Namespaces[pool], view.Applied}, view.Term
 			}
 		}
-		view := now.Groups[node.NameNode]
-		if foremost = max(foremost, view.Applied); view.Leads && (leader == nil || view.Term > leader.Groups[node.NameNode].Term) {
-			leader = now
-		}
 	})
-	if !all || leader == nil || leader.Groups[node.NameNode].Applied < foremost {
+	if !all || slices.ContainsFunc(c.pools, func(pool hdfs.Pool) bool { return terms[pool] == 0 || leaders[pool].applied < foremost[pool] }) {
 		return nil
 	}
-	return leader
+	return leaders
 }
 
 // readDisks reports whether nothing changed from shortly before it began until it ended. Blocks.

@@ -1,6 +1,7 @@
 package scenarios
 
 import (
+	"slices"
 	"time"
 
 	"github.com/howdah/howdah/checker"
@@ -25,19 +26,38 @@ type recovery struct {
 // beginRecovery is called before each fault.
 func (r *run) beginRecovery() {
 	if c, v := r.cluster, &r.recovery; c.touched == nil {
-		c.disks()
+		r.measureStorage(c.disks())
 		c.touched, v.short, v.looked = map[hdfs.BlockID]bool{}, map[hdfs.BlockID]time.Duration{}, r.Elapsed()
+	}
+}
+
+// measureStorage compares what the disks hold with what the files do.
+func (r *run) measureStorage(disks checker.Disks) {
+	var stored, used int64
+	checker.Finished(r.observer.Namespace, func(file hdfs.FileView, block hdfs.BlockView) {
+		if !file.Kept {
+			used += block.Length
+			for _, piece := range checker.Shards(block) {
+				stored += piece.Length * int64(good(disks, piece))
+			}
+		}
+	})
+	if used > 0 {
+		r.measured[metricStored] = float64(stored) / float64(used)
 	}
 }
 
 func (r *run) watchRecovery() {
 	c, v, now := r.cluster, &r.recovery, r.Elapsed()
 	v.blockSeconds += float64(v.unavailable) * (now - v.looked).Seconds()
-	disks, master, ended := c.disks(), c.foremost(node.NameNode), now
+	disks, masters, ended := c.disks(), make([]*member, len(c.pools)), now
+	for _, pool := range c.pools {
+		masters[pool] = c.foremost(node.NameNodeOf(pool))
+	}
 	if v.changed > v.looked {
 		ended = v.changed
 	}
-	if v.looked = now; master == nil {
+	if v.looked = now; slices.Contains(masters, nil) {
 		return
 	}
 	for id := range c.touched {
@@ -47,26 +67,30 @@ func (r *run) watchRecovery() {
 	}
 	c.touched, v.unavailable = map[hdfs.BlockID]bool{}, 0
 	for id, since := range v.short {
+		master := masters[id.Pool()]
 		block, replication := master.inside.block(id)
-		good := 0
-		for _, replica := range disks[id] {
-			if serves(replica, block) {
-				good++
-			}
-		}
 		switch {
-		case good >= min(replication, len(c.workers)):
+		case !slices.ContainsFunc(checker.Shards(block), func(piece hdfs.BlockView) bool { return good(disks, piece) < min(replication, len(c.workers)) }):
 			v.longest = max(v.longest, ended-since)
 			delete(v.short, id)
 		case !disks.Holds(block):
-			if delete(v.short, id); c.ledger.Excuses(id) && master.view(node.NameNode).Applied >= c.frontier {
-				r.lost[id] = true
+			if delete(v.short, id); c.ledger.Excuses(block) && master.view(node.NameNodeOf(id.Pool())).Applied >= c.frontier[id.Pool()] {
+				r.lost[id] = block.Length
 			}
 		case !disks.Serves(block):
 			v.unavailable++
 		}
 	}
 	v.mostUnavailable = max(v.mostUnavailable, v.unavailable)
+}
+
+func good(disks checker.Disks, block hdfs.BlockView) (n int) {
+	for _, replica := range disks[block.ID] {
+		if serves(replica, block) {
+			n++
+		}
+	}
+	return n
 }
 
 func serves(r checker.Replica, block hdfs.BlockView) bool {

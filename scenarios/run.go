@@ -67,7 +67,7 @@ type run struct {
 	clientsAtWork    int
 	unmet            *checker.Violation
 	operationsFailed int64
-	lost             map[hdfs.BlockID]bool
+	lost             map[hdfs.BlockID]int64 // with their lengths
 	recovery         recovery
 	usage            usage
 	measured         map[string]float64 // by workloads
@@ -110,7 +110,7 @@ func Run(s *Scenario, options Options) (*Result, error) {
 }
 
 func newRun(p *plan, options Options) *run {
-	r := &run{plan: p, options: options, lost: map[hdfs.BlockID]bool{}, measured: map[string]float64{}, jobs: map[string]int{}, result: &Result{
+	r := &run{plan: p, options: options, lost: map[hdfs.BlockID]int64{}, measured: map[string]float64{}, jobs: map[string]int{}, result: &Result{
 		Scenario: p.Name, Seed: options.Seed, Jobs: []Job{}, Probes: map[string]int{},
 		Timeline: Timeline{FirstHits: map[string]time.Duration{}},
 	}}
@@ -150,8 +150,13 @@ func (r *run) hit(n *sim.Node, name string) {
 	r.result.Probes[name]++
 	switch name {
 	case probe.NameNodeElected:
-		r.observer.elected(r.cluster.byNode[n], node.NameNode)
-		r.tell("%s leads the NameNodes", n.Name())
+		for _, pool := range r.cluster.pools { // the probe does not say which
+			m, role := r.cluster.byNode[n], node.NameNodeOf(pool)
+			if v := m.view(role); v.Leads && v.Term != r.observer.terms[seat{m, role}] {
+				r.observer.elected(m, role)
+				r.tell("%s leads the NameNodes%s", n.Name(), map[bool]string{true: " of " + hdfs.Mounts(r.plan.settings.Mounts).Top(pool)}[pool != 0])
+			}
+		}
 	case probe.JobTrackerElected:
 		r.observer.elected(r.cluster.byNode[n], node.JobTracker)
 		r.tell("%s leads the JobTrackers", n.Name())

@@ -26,10 +26,10 @@ type inside interface {
 	view(node.Role) consensus.View
 	digest(node.Role) uint64
 	// namespace returns the last entry that it has applied, and what makes it.
-	namespace() (applied uint64, read func() hdfs.NamespaceView)
+	namespace(hdfs.Pool) (applied uint64, read func() hdfs.NamespaceView)
 	// block is as namenode.NameNode.Block.
 	block(hdfs.BlockID) (_ hdfs.BlockView, replication int)
-	live() []string
+	live(hdfs.Pool) []string
 	holders(hdfs.BlockID) (whole, damaged []string)
 	jobs() []*wire.JobStatus
 
@@ -63,15 +63,17 @@ func (s simInside) view(role node.Role) consensus.View {
 }
 
 func (s simInside) digest(role node.Role) uint64 { return s.group(role).Digest() }
-func (s simInside) live() []string               { return s.daemons.NameNode.Live() }
+func (s simInside) live(pool hdfs.Pool) []string { return s.daemons.NameNodes[pool].Live() }
 func (s simInside) jobs() []*wire.JobStatus      { return s.daemons.JobTracker.View() }
 
-func (s simInside) namespace() (uint64, func() hdfs.NamespaceView) {
-	return s.view(node.NameNode).Applied, s.daemons.NameNode.View
+func (s simInside) namespace(pool hdfs.Pool) (uint64, func() hdfs.NamespaceView) {
+	return s.view(node.NameNodeOf(pool)).Applied, s.daemons.NameNodes[pool].View
 }
 
-func (s simInside) block(id hdfs.BlockID) (hdfs.BlockView, int) { return s.daemons.NameNode.Block(id) }
+func (s simInside) block(id hdfs.BlockID) (hdfs.BlockView, int) {
+	return s.daemons.NameNodes[id.Pool()].Block(id)
+}
 
 func (s simInside) holders(id hdfs.BlockID) (whole, damaged []string) {
-	return s.daemons.NameNode.Holders(id)
+	return s.daemons.NameNodes[id.Pool()].Holders(id)
 }

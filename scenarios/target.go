@@ -23,7 +23,7 @@ func Targets() []Term {
 	return []Term{
 		{"any-worker", "a running worker, drawn by the seed"}, {"any-master", "likewise a master"},
 		{"any-node", "likewise a worker or a master"}, {"any-client", "likewise a client"}, {"any-rack", "a rack of workers"},
-		{"namenode-leader", "the leading NameNode's node; the fault waits for there to be one"}, {"jobtracker-leader", "likewise the JobTracker's"},
+		{"namenode-leader", "the leading NameNode's node; the fault waits for there to be one. namenode-1-leader is that of the first mounted namespace"}, {"jobtracker-leader", "likewise the JobTracker's"},
 		{"here", "the node of the probe, call, reply or disk call that the fault waits for"}, {"here-rack", "that node's rack"},
 		{"any-20-workers", "so many running workers, or with any-5%-workers that share, drawn by the seed"}, {"racks", "with mtbf, each rack of workers as one"},
 		{"workers", "every worker"}, {"masters", "every master"}, {"clients", "every client"}, {"all", "every node"},
@@ -60,7 +60,9 @@ func (p *plan) checkTarget(target string, f *plannedFault) error {
 			return fmt.Errorf("there are only %d %ss", kind.count, strings.TrimSuffix(kind.prefix, "-"))
 		}
 	}
-	if _, some := someWorkers(target, 1); some {
+	if role, leads := strings.CutSuffix(target, "-leader"); leads && f.MTBF == 0 && slices.Contains(node.Groups(p.settings), node.Role(role)) {
+		return nil
+	} else if _, some := someWorkers(target, 1); some {
 		return nil
 	} else if drawn := strings.HasPrefix(target, "any-") || strings.HasSuffix(target, "-leader"); f.MTBF > 0 && drawn && target == f.Params.Word(paramNode) {
 		return errors.New("mtbf is that of each node, so it takes names, workers, masters or racks")

@@ -32,6 +32,7 @@ type Settings struct {
 	FailoverTimeout  time.Duration
 	Umask            int
 	Disks            []string
+	Mounts           []string
 	SmallBlock       int64
 	SegmentSize      int64
 	CopyRate         int64
@@ -107,11 +108,15 @@ const (
 	ms = time.Millisecond
 )
 
+// MountsKey is that of the mount table.
+const MountsKey = "dfs.federation.mounts"
+
 // Keys returns the table of settings, bound to s.
 func (s *Settings) Keys() []Key {
 	return []Key{
 		{"dfs.blocksize", "128MiB", size{&s.BlockSize, 1, 512, tib}, "The size of a new file's blocks"},
 		{"dfs.replication", "3", count{&s.Replication, 1, 512}, "Replicas of each block of a new file"},
+		{MountsKey, "", mounts{&s.Mounts}, "The directories of the root that are namespaces of their own, separated by commas; it is set when a cluster is made, and later by cluster add namespace"},
 		{"fs.permissions.umask-mode", "022", octal{&s.Umask}, "Permissions that a new file or directory does not get"},
 		{"fs.trash.interval", "0", optionalSpan{span{&s.TrashInterval, time.Minute}}, "How long the shell's -rm keeps files in the trash; 0 turns it off"},
 		{"dfs.client-write-packet-size", "512KiB", size{&s.PacketSize, 1, 512, tib}, "Data in one packet of a read or write; at most 64MiB on real hosts"},

@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/howdah/howdah/core/codec"
 )
@@ -245,4 +247,28 @@ func Bare(value Value) string {
 		return strconv.FormatInt(int64(*v.field/v.bareUnit), 10)
 	}
 	return value.String()
+}
+
+// mounts is a list of directories in the root.
+type mounts struct{ field *[]string }
+
+// MaxMounts bounds it.
+const MaxMounts = 15
+
+func (v mounts) String() string { return strings.Join(*v.field, ",") }
+
+func (v mounts) Set(text string) error {
+	var list []string
+	for field := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == ',' || r == ';' || unicode.IsSpace(r) }) {
+		switch name := strings.Trim(field, "/"); {
+		case name == "" || name[0] == '.' || strings.ContainsAny(name, "/:\x00") || len(name) > 255 || !utf8.ValidString(name):
+			return fmt.Errorf("%.300q is not a directory of the root, such as /logs", field)
+		case slices.Contains(list, "/"+name) || len(list) == MaxMounts:
+			return fmt.Errorf("there may be up to %d directories, each named once", MaxMounts)
+		default:
+			list = append(list, "/"+name)
+		}
+	}
+	*v.field = list
+	return nil
 }

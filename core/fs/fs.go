@@ -67,11 +67,13 @@ type FileSystem interface {
 type Info struct {
 	Path string
 	// ID survives a rename and is never reused. It is 0 where the file system has no such thing.
-	ID                 uint64
-	Mode               fs.FileMode
-	Size               int64
-	BlockSize          int64
-	Replication        int
+	ID          uint64
+	Mode        fs.FileMode
+	Size        int64
+	BlockSize   int64
+	Replication int
+	// Coding names a file's erasure-coding policy, or the one that was set on a directory. It is empty if there is none.
+	Coding             string
 	Owner, Group       string
 	Modified, Accessed time.Time
 	// Open says that a writer has yet to close it. Size may then be less than a reader gets.
@@ -104,7 +106,12 @@ type CreateOptions struct {
 	Mode        fs.FileMode
 	Replication int
 	BlockSize   int64
+	// Coding takes the place of the directory's erasure-coding policy. NoCoding is one too.
+	Coding string
 }
+
+// NoCoding is the policy under which files are replicated.
+const NoCoding = "replication"
 
 // Permissions returns the mode, or its default.
 func (o CreateOptions) Permissions() fs.FileMode { return cmp.Or(o.Mode, 0o666) }

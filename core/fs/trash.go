@@ -26,18 +26,26 @@ const (
 // checkpoint from time to time, and checkpoints are deleted when they are old enough.
 type Trash struct {
 	System FileSystem
-	Home   string
+	Root   string
+	// Owner, if set, must own it, since another user could have made it first.
+	Owner string
 }
 
-func (t Trash) root() string { return path.Join(t.Home, ".Trash") }
+// TrashName is that of the trash in a home.
+const TrashName = ".Trash"
+
+// HomeTrash returns the one in the user's home.
+func HomeTrash(system FileSystem) Trash {
+	return Trash{System: system, Root: path.Join(system.Home(), TrashName)}
+}
 
 // Holds reports whether an absolute path is the trash or in it.
-func (t Trash) Holds(name string) bool { return strings.HasPrefix(name+"/", t.root()+"/") }
+func (t Trash) Holds(name string) bool { return strings.HasPrefix(name+"/", t.Root+"/") }
 
 // Put moves what is at an absolute path into the trash, and returns where it now is. A name that is
 // taken has the time added to it.
 func (t Trash) Put(name string, now time.Time) (string, error) {
-	if strings.HasPrefix(t.root(), strings.TrimSuffix(name, "/")+"/") {
+	if strings.HasPrefix(t.Root, strings.TrimSuffix(name, "/")+"/") {
 		return "", status.Invalid.Errorf("Cannot move %q to the trash, as it contains the trash", name)
 	}
 	if err := t.prepare(); err != nil {
@@ -45,7 +53,7 @@ func (t Trash) Put(name string, now time.Time) (string, error) {
 	}
 	var err error
 	for clash := range int64(maxClashes) {
-		suffix, dir := strconv.FormatInt(now.UnixMilli()+clash, 10), path.Join(t.root(), currentTrash)
+		suffix, dir := strconv.FormatInt(now.UnixMilli()+clash, 10), path.Join(t.Root, currentTrash)
 		if err = t.System.MkdirAll(dir + path.Dir(name)); errors.Is(err, status.Exists) || errors.Is(err, status.NotDirectory) {
 			dir = t.sidestep(dir, path.Dir(name), suffix)
 			err = t.System.MkdirAll(dir)
@@ -73,13 +81,19 @@ func (t Trash) Put(name string, now time.Time) (string, error) {
 
 // prepare makes the trash, which nobody else may look into.
 func (t Trash) prepare() error {
-	if _, err := t.System.Stat(t.root()); !errors.Is(err, status.NotFound) {
-		return err
+	info, err := t.System.Stat(t.Root)
+	if errors.Is(err, status.NotFound) {
+		if err = t.System.MkdirAll(t.Root); err == nil {
+			err = t.System.Change(t.Root, Change{Mode: new(fs.FileMode(0o700))})
+		}
+		if err == nil && t.Owner != "" {
+			info, err = t.System.Stat(t.Root)
+		}
 	}
-	if err := t.System.MkdirAll(t.root()); err != nil {
-		return err
+	if err == nil && t.Owner != "" && info.Owner != t.Owner {
+		return status.Denied.Errorf("the trash %s belongs to %s, and not to %s", t.Root, info.Owner, t.Owner)
 	}
-	return t.System.Change(t.root(), Change{Mode: new(fs.FileMode(0o700))})
+	return err
 }
 
 // sidestep returns a path under dir like the given one, around any file that is in its way.
@@ -96,7 +110,7 @@ func (t Trash) sidestep(dir, like, suffix string) string {
 // Expunge deletes the checkpoints that are older than the interval, and returns how many. It then
 // makes Current a checkpoint. With a negative interval, it deletes everything.
 func (t Trash) Expunge(now time.Time, interval time.Duration) (removed int, err error) {
-	entries, err := t.System.List(t.root())
+	entries, err := t.System.List(t.Root)
 	if missing(err) {
 		return 0, nil
 	}
@@ -108,7 +122,7 @@ func (t Trash) Expunge(now time.Time, interval time.Duration) (removed int, err 
 				removed++
 			}
 		case entry.Name() == currentTrash:
-			if failure = t.System.Rename(entry.Path, path.Join(t.root(), now.UTC().Format(checkpointLayout))); errors.Is(failure, status.Exists) {
+			if failure = t.System.Rename(entry.Path, path.Join(t.Root, now.UTC().Format(checkpointLayout))); errors.Is(failure, status.Exists) {
 				failure = nil // there was one this very second
 			}
 		}

@@ -59,3 +59,6 @@ func (r *SafeModeRequest) Subjects() []string { return []string{fmt.Sprint("ente
 
 // Subjects implements consensus.Audited.
 func (r *ServiceRequest) Subjects() []string { return append([]string{r.Service.String()}, r.Nodes...) }
+
+// Subjects implements consensus.Audited.
+func (r *RecodeRequest) Subjects() []string { return []string{r.Path, r.Copy} }

@@ -114,7 +114,12 @@ func (r *BlockReader) patience(mayHedge bool) time.Duration {
 	if !mayHedge || r.Shun == nil {
 		return env.Forever
 	}
-	return r.Settings.HedgeAfter + env.Cost(min(r.To-r.From, r.Settings.PacketSize), usualRate)
+	return HedgeTime(r.Settings, min(r.To-r.From, r.Settings.PacketSize))
+}
+
+// HedgeTime is how long a reader waits for so many bytes before it asks elsewhere too.
+func HedgeTime(settings *config.Settings, bytes int64) time.Duration {
+	return settings.HedgeAfter + env.Cost(bytes, usualRate)
 }
 
 func (r *BlockReader) start(s *source, ended *env.Signal) {

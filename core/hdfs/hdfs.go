@@ -3,7 +3,6 @@
 package hdfs
 
 import (
-	"fmt"
 	"time"
 
 	"github.com/howdah/howdah/core/consensus"
@@ -17,15 +16,6 @@ const (
 	NameNode = "namenode"
 	DataNode = "datanode"
 )
-
-// BlockID identifies a block within its pool. It is never reused. Ids with the top bit set are
-// reserved for coding groups.
-type BlockID uint64
-
-func (id BlockID) String() string { return fmt.Sprintf("blk_%d", uint64(id)) }
-
-// InodeID identifies a file or a directory. It survives a rename and is never reused.
-type InodeID uint64
 
 // clients may use the namespace. A master does so on behalf of a job's owner.
 const clients = env.User | env.Job | env.Master
@@ -45,8 +35,10 @@ var (
 	SetAttributes = consensus.NewMethod[AttributesRequest, rpc.Empty]("SetAttributes", clients)
 	Truncate      = consensus.NewMethod[TruncateRequest, rpc.Empty]("Truncate", clients)
 	Concat        = consensus.NewMethod[ConcatRequest, rpc.Empty]("Concat", clients)
-	GetACL        = consensus.NewMethod[StatRequest, Acl]("GetAcl", clients)
-	ChangeACL     = consensus.NewMethod[AclRequest, rpc.Empty]("ChangeAcl", clients)
+	// Recode gives a file the blocks of a copy of it, and removes that.
+	Recode    = consensus.NewMethod[RecodeRequest, rpc.Empty]("Recode", clients)
+	GetACL    = consensus.NewMethod[StatRequest, Acl]("GetAcl", clients)
+	ChangeACL = consensus.NewMethod[AclRequest, rpc.Empty]("ChangeAcl", clients)
 	// GetXattrs returns all that the caller may see.
 	GetXattrs   = consensus.NewMethod[StatRequest, Xattrs]("GetXattrs", clients)
 	ChangeXattr = consensus.NewMethod[XattrRequest, rpc.Empty]("ChangeXattr", clients)
@@ -68,7 +60,7 @@ var (
 	NewStamp = consensus.NewMethod[WriterRequest, LocatedBlock]("NewStamp", clients)
 	// UpdatePipeline gives the last block the reserved stamp, which its new pipeline has taken.
 	UpdatePipeline = consensus.NewMethod[WriterRequest, rpc.Empty]("UpdatePipeline", clients)
-	// Flushed says that some of the last block has been promised to readers.
+	// Flushed says that some of the last block has been promised to readers. A group is then finished.
 	Flushed = consensus.NewMethod[WriterRequest, rpc.Empty]("Flushed", clients)
 	// Secure finishes the last block, if it is named, and waits until the finished ones are as safe as after a close.
 	Secure = consensus.NewMethod[WriterRequest, rpc.Empty]("Secure", clients)

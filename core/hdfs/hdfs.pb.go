@@ -171,7 +171,7 @@ func (x AclEntry_Kind) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use AclEntry_Kind.Descriptor instead.
 func (AclEntry_Kind) EnumDescriptor() ([]byte, []int) {
-	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{12, 0}
+	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{13, 0}
 }
 
 type AclRequest_Change int32
@@ -227,7 +227,7 @@ func (x AclRequest_Change) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use AclRequest_Change.Descriptor instead.
 func (AclRequest_Change) EnumDescriptor() ([]byte, []int) {
-	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{13, 0}
+	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{14, 0}
 }
 
 type SnapshotRequest_Change int32
@@ -282,7 +282,7 @@ func (x SnapshotRequest_Change) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use SnapshotRequest_Change.Descriptor instead.
 func (SnapshotRequest_Change) EnumDescriptor() ([]byte, []int) {
-	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{18, 0}
+	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{19, 0}
 }
 
 type Block struct {
@@ -419,16 +419,20 @@ type LocatedBlock struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
 	Block  *Block                 `protobuf:"bytes,1,opt,name=block,proto3" json:"block,omitempty"`
 	Offset int64                  `protobuf:"varint,2,opt,name=offset,proto3" json:"offset,omitempty"`
-	// Best first for a reader, and in pipeline order for a writer.
+	// Best first for a reader, and in pipeline order for a writer. A group's writer gets each shard's.
 	Hosts []*Host `protobuf:"bytes,3,rep,name=hosts,proto3" json:"hosts,omitempty"`
 	Token []byte  `protobuf:"bytes,4,opt,name=token,proto3" json:"token,omitempty"`
-	// Of the hosts: how many have a replica that counts, and how many, at the end, a damaged one.
+	// Of the hosts: how many have a replica that counts, and how many, at the end, a damaged one. A group counts its shards.
 	Good    uint32 `protobuf:"varint,5,opt,name=good,proto3" json:"good,omitempty"`
 	Corrupt uint32 `protobuf:"varint,6,opt,name=corrupt,proto3" json:"corrupt,omitempty"`
 	// Its writer has flushed past its length. The hosts know how far.
 	Growing bool `protobuf:"varint,7,opt,name=growing,proto3" json:"growing,omitempty"`
 	// For a writer: the pipeline has fewer nodes than a close needs.
-	Thin          bool `protobuf:"varint,8,opt,name=thin,proto3" json:"thin,omitempty"`
+	Thin bool `protobuf:"varint,8,opt,name=thin,proto3" json:"thin,omitempty"`
+	// Of a group, or in the order to make one of its shards: all of them, even the empty ones. They share its token.
+	Shards []*LocatedBlock `protobuf:"bytes,9,rep,name=shards,proto3" json:"shards,omitempty"`
+	// Of a shard: its best host is silent or has a damaged replica, so the others had better be decoded.
+	Doubtful      bool `protobuf:"varint,10,opt,name=doubtful,proto3" json:"doubtful,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -519,6 +523,20 @@ func (x *LocatedBlock) GetThin() bool {
 	return false
 }
 
+func (x *LocatedBlock) GetShards() []*LocatedBlock {
+	if x != nil {
+		return x.Shards
+	}
+	return nil
+}
+
+func (x *LocatedBlock) GetDoubtful() bool {
+	if x != nil {
+		return x.Doubtful
+	}
+	return false
+}
+
 type FileStatus struct {
 	state          protoimpl.MessageState `protogen:"open.v1"`
 	Id             uint64                 `protobuf:"varint,1,opt,name=id,proto3" json:"id,omitempty"`
@@ -540,7 +558,9 @@ type FileStatus struct {
 	Extras        uint64 `protobuf:"fixed64,15,opt,name=extras,proto3" json:"extras,omitempty"`
 	Snapshottable bool   `protobuf:"varint,16,opt,name=snapshottable,proto3" json:"snapshottable,omitempty"`
 	// The snapshot that it was found in, or 0.
-	Snapshot      uint64 `protobuf:"varint,17,opt,name=snapshot,proto3" json:"snapshot,omitempty"`
+	Snapshot uint64 `protobuf:"varint,17,opt,name=snapshot,proto3" json:"snapshot,omitempty"`
+	// A file's Coding, or the policy that has been set on a directory.
+	Coding        uint32 `protobuf:"varint,18,opt,name=coding,proto3" json:"coding,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -694,11 +714,20 @@ func (x *FileStatus) GetSnapshot() uint64 {
 	return 0
 }
 
+func (x *FileStatus) GetCoding() uint32 {
+	if x != nil {
+		return x.Coding
+	}
+	return 0
+}
+
 type StatRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Path  string                 `protobuf:"bytes,1,opt,name=path,proto3" json:"path,omitempty"`
 	// Permission bits that the caller must have: 4 to read, 2 to write, 1 to enter.
-	Access        uint32 `protobuf:"varint,2,opt,name=access,proto3" json:"access,omitempty"`
+	Access uint32 `protobuf:"varint,2,opt,name=access,proto3" json:"access,omitempty"`
+	// Give a directory the policy that holds in it, wherever that was set.
+	Inherited     bool `protobuf:"varint,3,opt,name=inherited,proto3" json:"inherited,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -745,6 +774,13 @@ func (x *StatRequest) GetAccess() uint32 {
 		return x.Access
 	}
 	return 0
+}
+
+func (x *StatRequest) GetInherited() bool {
+	if x != nil {
+		return x.Inherited
+	}
+	return false
 }
 
 type MkdirRequest struct {
@@ -825,7 +861,9 @@ type CreateRequest struct {
 	Mode        uint32                 `protobuf:"varint,5,opt,name=mode,proto3" json:"mode,omitempty"`
 	Masked      uint32                 `protobuf:"varint,6,opt,name=masked,proto3" json:"masked,omitempty"`
 	// Missing directories are made too, open to those who may read the file.
-	Parents       bool `protobuf:"varint,7,opt,name=parents,proto3" json:"parents,omitempty"`
+	Parents bool `protobuf:"varint,7,opt,name=parents,proto3" json:"parents,omitempty"`
+	// If set, it takes the place of the directory's policy.
+	Coding        uint32 `protobuf:"varint,8,opt,name=coding,proto3" json:"coding,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -907,6 +945,13 @@ func (x *CreateRequest) GetParents() bool {
 		return x.Parents
 	}
 	return false
+}
+
+func (x *CreateRequest) GetCoding() uint32 {
+	if x != nil {
+		return x.Coding
+	}
+	return 0
 }
 
 // LeaseRequest names a file to append to, or to take from its writer.
@@ -1058,6 +1103,76 @@ func (x *ConcatRequest) GetSources() []string {
 	return nil
 }
 
+// RecodeRequest names a file, and a closed copy in its directory.
+type RecodeRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Path  string                 `protobuf:"bytes,1,opt,name=path,proto3" json:"path,omitempty"`
+	Copy  string                 `protobuf:"bytes,2,opt,name=copy,proto3" json:"copy,omitempty"`
+	// The last block of each, and as its length the file's. They tell whether either has changed.
+	Last          *Block `protobuf:"bytes,3,opt,name=last,proto3" json:"last,omitempty"`
+	CopyLast      *Block `protobuf:"bytes,4,opt,name=copy_last,json=copyLast,proto3" json:"copy_last,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RecodeRequest) Reset() {
+	*x = RecodeRequest{}
+	mi := &file_hdfs_hdfs_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RecodeRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RecodeRequest) ProtoMessage() {}
+
+func (x *RecodeRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_hdfs_hdfs_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RecodeRequest.ProtoReflect.Descriptor instead.
+func (*RecodeRequest) Descriptor() ([]byte, []int) {
+	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *RecodeRequest) GetPath() string {
+	if x != nil {
+		return x.Path
+	}
+	return ""
+}
+
+func (x *RecodeRequest) GetCopy() string {
+	if x != nil {
+		return x.Copy
+	}
+	return ""
+}
+
+func (x *RecodeRequest) GetLast() *Block {
+	if x != nil {
+		return x.Last
+	}
+	return nil
+}
+
+func (x *RecodeRequest) GetCopyLast() *Block {
+	if x != nil {
+		return x.CopyLast
+	}
+	return nil
+}
+
 // AttributesRequest changes the fields that are set, all or none.
 type AttributesRequest struct {
 	state          protoimpl.MessageState `protogen:"open.v1"`
@@ -1069,15 +1184,17 @@ type AttributesRequest struct {
 	AccessedMillis *int64                 `protobuf:"varint,6,opt,name=accessed_millis,json=accessedMillis,proto3,oneof" json:"accessed_millis,omitempty"`
 	Replication    *uint32                `protobuf:"varint,7,opt,name=replication,proto3,oneof" json:"replication,omitempty"`
 	// -1 clears a quota.
-	NameQuota     *int64 `protobuf:"varint,8,opt,name=name_quota,json=nameQuota,proto3,oneof" json:"name_quota,omitempty"`
-	SpaceQuota    *int64 `protobuf:"varint,9,opt,name=space_quota,json=spaceQuota,proto3,oneof" json:"space_quota,omitempty"`
+	NameQuota  *int64 `protobuf:"varint,8,opt,name=name_quota,json=nameQuota,proto3,oneof" json:"name_quota,omitempty"`
+	SpaceQuota *int64 `protobuf:"varint,9,opt,name=space_quota,json=spaceQuota,proto3,oneof" json:"space_quota,omitempty"`
+	// A directory's policy. 0 clears it.
+	Coding        *uint32 `protobuf:"varint,10,opt,name=coding,proto3,oneof" json:"coding,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *AttributesRequest) Reset() {
 	*x = AttributesRequest{}
-	mi := &file_hdfs_hdfs_proto_msgTypes[10]
+	mi := &file_hdfs_hdfs_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1089,7 +1206,7 @@ func (x *AttributesRequest) String() string {
 func (*AttributesRequest) ProtoMessage() {}
 
 func (x *AttributesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_hdfs_hdfs_proto_msgTypes[10]
+	mi := &file_hdfs_hdfs_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1102,7 +1219,7 @@ func (x *AttributesRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AttributesRequest.ProtoReflect.Descriptor instead.
 func (*AttributesRequest) Descriptor() ([]byte, []int) {
-	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{10}
+	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *AttributesRequest) GetPath() string {
@@ -1168,6 +1285,13 @@ func (x *AttributesRequest) GetSpaceQuota() int64 {
 	return 0
 }
 
+func (x *AttributesRequest) GetCoding() uint32 {
+	if x != nil && x.Coding != nil {
+		return *x.Coding
+	}
+	return 0
+}
+
 // Summary covers a file, or a directory and all that is under it.
 type Summary struct {
 	state       protoimpl.MessageState `protogen:"open.v1"`
@@ -1185,7 +1309,7 @@ type Summary struct {
 
 func (x *Summary) Reset() {
 	*x = Summary{}
-	mi := &file_hdfs_hdfs_proto_msgTypes[11]
+	mi := &file_hdfs_hdfs_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1197,7 +1321,7 @@ func (x *Summary) String() string {
 func (*Summary) ProtoMessage() {}
 
 func (x *Summary) ProtoReflect() protoreflect.Message {
-	mi := &file_hdfs_hdfs_proto_msgTypes[11]
+	mi := &file_hdfs_hdfs_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1210,7 +1334,7 @@ func (x *Summary) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Summary.ProtoReflect.Descriptor instead.
 func (*Summary) Descriptor() ([]byte, []int) {
-	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{11}
+	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Summary) GetDirectories() int64 {
@@ -1269,7 +1393,7 @@ type AclEntry struct {
 
 func (x *AclEntry) Reset() {
 	*x = AclEntry{}
-	mi := &file_hdfs_hdfs_proto_msgTypes[12]
+	mi := &file_hdfs_hdfs_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1281,7 +1405,7 @@ func (x *AclEntry) String() string {
 func (*AclEntry) ProtoMessage() {}
 
 func (x *AclEntry) ProtoReflect() protoreflect.Message {
-	mi := &file_hdfs_hdfs_proto_msgTypes[12]
+	mi := &file_hdfs_hdfs_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1294,7 +1418,7 @@ func (x *AclEntry) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AclEntry.ProtoReflect.Descriptor instead.
 func (*AclEntry) Descriptor() ([]byte, []int) {
-	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{12}
+	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *AclEntry) GetDefault() bool {
@@ -1336,7 +1460,7 @@ type AclRequest struct {
 
 func (x *AclRequest) Reset() {
 	*x = AclRequest{}
-	mi := &file_hdfs_hdfs_proto_msgTypes[13]
+	mi := &file_hdfs_hdfs_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1348,7 +1472,7 @@ func (x *AclRequest) String() string {
 func (*AclRequest) ProtoMessage() {}
 
 func (x *AclRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_hdfs_hdfs_proto_msgTypes[13]
+	mi := &file_hdfs_hdfs_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1361,7 +1485,7 @@ func (x *AclRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AclRequest.ProtoReflect.Descriptor instead.
 func (*AclRequest) Descriptor() ([]byte, []int) {
-	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{13}
+	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *AclRequest) GetPath() string {
@@ -1396,7 +1520,7 @@ type Acl struct {
 
 func (x *Acl) Reset() {
 	*x = Acl{}
-	mi := &file_hdfs_hdfs_proto_msgTypes[14]
+	mi := &file_hdfs_hdfs_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1408,7 +1532,7 @@ func (x *Acl) String() string {
 func (*Acl) ProtoMessage() {}
 
 func (x *Acl) ProtoReflect() protoreflect.Message {
-	mi := &file_hdfs_hdfs_proto_msgTypes[14]
+	mi := &file_hdfs_hdfs_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1421,7 +1545,7 @@ func (x *Acl) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Acl.ProtoReflect.Descriptor instead.
 func (*Acl) Descriptor() ([]byte, []int) {
-	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{14}
+	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *Acl) GetStatus() *FileStatus {
@@ -1448,7 +1572,7 @@ type Xattr struct {
 
 func (x *Xattr) Reset() {
 	*x = Xattr{}
-	mi := &file_hdfs_hdfs_proto_msgTypes[15]
+	mi := &file_hdfs_hdfs_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1460,7 +1584,7 @@ func (x *Xattr) String() string {
 func (*Xattr) ProtoMessage() {}
 
 func (x *Xattr) ProtoReflect() protoreflect.Message {
-	mi := &file_hdfs_hdfs_proto_msgTypes[15]
+	mi := &file_hdfs_hdfs_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1473,7 +1597,7 @@ func (x *Xattr) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Xattr.ProtoReflect.Descriptor instead.
 func (*Xattr) Descriptor() ([]byte, []int) {
-	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{15}
+	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *Xattr) GetName() string {
@@ -1499,7 +1623,7 @@ type Xattrs struct {
 
 func (x *Xattrs) Reset() {
 	*x = Xattrs{}
-	mi := &file_hdfs_hdfs_proto_msgTypes[16]
+	mi := &file_hdfs_hdfs_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1511,7 +1635,7 @@ func (x *Xattrs) String() string {
 func (*Xattrs) ProtoMessage() {}
 
 func (x *Xattrs) ProtoReflect() protoreflect.Message {
-	mi := &file_hdfs_hdfs_proto_msgTypes[16]
+	mi := &file_hdfs_hdfs_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1524,7 +1648,7 @@ func (x *Xattrs) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Xattrs.ProtoReflect.Descriptor instead.
 func (*Xattrs) Descriptor() ([]byte, []int) {
-	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{16}
+	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *Xattrs) GetXattrs() []*Xattr {
@@ -1547,7 +1671,7 @@ type XattrRequest struct {
 
 func (x *XattrRequest) Reset() {
 	*x = XattrRequest{}
-	mi := &file_hdfs_hdfs_proto_msgTypes[17]
+	mi := &file_hdfs_hdfs_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1559,7 +1683,7 @@ func (x *XattrRequest) String() string {
 func (*XattrRequest) ProtoMessage() {}
 
 func (x *XattrRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_hdfs_hdfs_proto_msgTypes[17]
+	mi := &file_hdfs_hdfs_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1572,7 +1696,7 @@ func (x *XattrRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use XattrRequest.ProtoReflect.Descriptor instead.
 func (*XattrRequest) Descriptor() ([]byte, []int) {
-	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{17}
+	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *XattrRequest) GetPath() string {
@@ -1615,7 +1739,7 @@ type SnapshotRequest struct {
 
 func (x *SnapshotRequest) Reset() {
 	*x = SnapshotRequest{}
-	mi := &file_hdfs_hdfs_proto_msgTypes[18]
+	mi := &file_hdfs_hdfs_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1627,7 +1751,7 @@ func (x *SnapshotRequest) String() string {
 func (*SnapshotRequest) ProtoMessage() {}
 
 func (x *SnapshotRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_hdfs_hdfs_proto_msgTypes[18]
+	mi := &file_hdfs_hdfs_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1640,7 +1764,7 @@ func (x *SnapshotRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SnapshotRequest.ProtoReflect.Descriptor instead.
 func (*SnapshotRequest) Descriptor() ([]byte, []int) {
-	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{18}
+	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *SnapshotRequest) GetPath() string {
@@ -1682,7 +1806,7 @@ type Snapshottables struct {
 
 func (x *Snapshottables) Reset() {
 	*x = Snapshottables{}
-	mi := &file_hdfs_hdfs_proto_msgTypes[19]
+	mi := &file_hdfs_hdfs_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1694,7 +1818,7 @@ func (x *Snapshottables) String() string {
 func (*Snapshottables) ProtoMessage() {}
 
 func (x *Snapshottables) ProtoReflect() protoreflect.Message {
-	mi := &file_hdfs_hdfs_proto_msgTypes[19]
+	mi := &file_hdfs_hdfs_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1707,7 +1831,7 @@ func (x *Snapshottables) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Snapshottables.ProtoReflect.Descriptor instead.
 func (*Snapshottables) Descriptor() ([]byte, []int) {
-	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{19}
+	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *Snapshottables) GetDirectories() []*FileStatus {
@@ -1740,7 +1864,7 @@ type RenameRequest struct {
 
 func (x *RenameRequest) Reset() {
 	*x = RenameRequest{}
-	mi := &file_hdfs_hdfs_proto_msgTypes[20]
+	mi := &file_hdfs_hdfs_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1752,7 +1876,7 @@ func (x *RenameRequest) String() string {
 func (*RenameRequest) ProtoMessage() {}
 
 func (x *RenameRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_hdfs_hdfs_proto_msgTypes[20]
+	mi := &file_hdfs_hdfs_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1765,7 +1889,7 @@ func (x *RenameRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RenameRequest.ProtoReflect.Descriptor instead.
 func (*RenameRequest) Descriptor() ([]byte, []int) {
-	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{20}
+	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *RenameRequest) GetFrom() string {
@@ -1814,7 +1938,7 @@ type DeleteRequest struct {
 
 func (x *DeleteRequest) Reset() {
 	*x = DeleteRequest{}
-	mi := &file_hdfs_hdfs_proto_msgTypes[21]
+	mi := &file_hdfs_hdfs_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1826,7 +1950,7 @@ func (x *DeleteRequest) String() string {
 func (*DeleteRequest) ProtoMessage() {}
 
 func (x *DeleteRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_hdfs_hdfs_proto_msgTypes[21]
+	mi := &file_hdfs_hdfs_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1839,7 +1963,7 @@ func (x *DeleteRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteRequest.ProtoReflect.Descriptor instead.
 func (*DeleteRequest) Descriptor() ([]byte, []int) {
-	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{21}
+	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *DeleteRequest) GetPath() string {
@@ -1876,7 +2000,7 @@ type ListRequest struct {
 
 func (x *ListRequest) Reset() {
 	*x = ListRequest{}
-	mi := &file_hdfs_hdfs_proto_msgTypes[22]
+	mi := &file_hdfs_hdfs_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1888,7 +2012,7 @@ func (x *ListRequest) String() string {
 func (*ListRequest) ProtoMessage() {}
 
 func (x *ListRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_hdfs_hdfs_proto_msgTypes[22]
+	mi := &file_hdfs_hdfs_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1901,7 +2025,7 @@ func (x *ListRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListRequest.ProtoReflect.Descriptor instead.
 func (*ListRequest) Descriptor() ([]byte, []int) {
-	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{22}
+	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *ListRequest) GetPath() string {
@@ -1944,7 +2068,7 @@ type Listing struct {
 
 func (x *Listing) Reset() {
 	*x = Listing{}
-	mi := &file_hdfs_hdfs_proto_msgTypes[23]
+	mi := &file_hdfs_hdfs_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1956,7 +2080,7 @@ func (x *Listing) String() string {
 func (*Listing) ProtoMessage() {}
 
 func (x *Listing) ProtoReflect() protoreflect.Message {
-	mi := &file_hdfs_hdfs_proto_msgTypes[23]
+	mi := &file_hdfs_hdfs_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1969,7 +2093,7 @@ func (x *Listing) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Listing.ProtoReflect.Descriptor instead.
 func (*Listing) Descriptor() ([]byte, []int) {
-	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{23}
+	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *Listing) GetEntries() []*FileStatus {
@@ -2008,7 +2132,7 @@ type LocateRequest struct {
 
 func (x *LocateRequest) Reset() {
 	*x = LocateRequest{}
-	mi := &file_hdfs_hdfs_proto_msgTypes[24]
+	mi := &file_hdfs_hdfs_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2020,7 +2144,7 @@ func (x *LocateRequest) String() string {
 func (*LocateRequest) ProtoMessage() {}
 
 func (x *LocateRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_hdfs_hdfs_proto_msgTypes[24]
+	mi := &file_hdfs_hdfs_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2033,7 +2157,7 @@ func (x *LocateRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LocateRequest.ProtoReflect.Descriptor instead.
 func (*LocateRequest) Descriptor() ([]byte, []int) {
-	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{24}
+	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *LocateRequest) GetPath() string {
@@ -2082,7 +2206,7 @@ type LocatedFile struct {
 
 func (x *LocatedFile) Reset() {
 	*x = LocatedFile{}
-	mi := &file_hdfs_hdfs_proto_msgTypes[25]
+	mi := &file_hdfs_hdfs_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2094,7 +2218,7 @@ func (x *LocatedFile) String() string {
 func (*LocatedFile) ProtoMessage() {}
 
 func (x *LocatedFile) ProtoReflect() protoreflect.Message {
-	mi := &file_hdfs_hdfs_proto_msgTypes[25]
+	mi := &file_hdfs_hdfs_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2107,7 +2231,7 @@ func (x *LocatedFile) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LocatedFile.ProtoReflect.Descriptor instead.
 func (*LocatedFile) Descriptor() ([]byte, []int) {
-	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{25}
+	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *LocatedFile) GetStatus() *FileStatus {
@@ -2130,7 +2254,7 @@ type WriterRequest struct {
 	File  uint64                 `protobuf:"varint,1,opt,name=file,proto3" json:"file,omitempty"`
 	// Unset if the file has no block under construction.
 	Last *Block `protobuf:"bytes,2,opt,name=last,proto3" json:"last,omitempty"`
-	// The new pipeline. For AddBlock the leader fills it in.
+	// The new pipeline, in which a shard that was dropped has an empty host. For AddBlock the leader fills it in.
 	Pipeline []*Host `protobuf:"bytes,3,rep,name=pipeline,proto3" json:"pipeline,omitempty"`
 	// For AddBlock: where the writer is, and the nodes that have just failed it.
 	Near  *Host    `protobuf:"bytes,4,opt,name=near,proto3" json:"near,omitempty"`
@@ -2143,7 +2267,7 @@ type WriterRequest struct {
 
 func (x *WriterRequest) Reset() {
 	*x = WriterRequest{}
-	mi := &file_hdfs_hdfs_proto_msgTypes[26]
+	mi := &file_hdfs_hdfs_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2155,7 +2279,7 @@ func (x *WriterRequest) String() string {
 func (*WriterRequest) ProtoMessage() {}
 
 func (x *WriterRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_hdfs_hdfs_proto_msgTypes[26]
+	mi := &file_hdfs_hdfs_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2168,7 +2292,7 @@ func (x *WriterRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WriterRequest.ProtoReflect.Descriptor instead.
 func (*WriterRequest) Descriptor() ([]byte, []int) {
-	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{26}
+	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *WriterRequest) GetFile() uint64 {
@@ -2223,7 +2347,7 @@ type Membership struct {
 
 func (x *Membership) Reset() {
 	*x = Membership{}
-	mi := &file_hdfs_hdfs_proto_msgTypes[27]
+	mi := &file_hdfs_hdfs_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2235,7 +2359,7 @@ func (x *Membership) String() string {
 func (*Membership) ProtoMessage() {}
 
 func (x *Membership) ProtoReflect() protoreflect.Message {
-	mi := &file_hdfs_hdfs_proto_msgTypes[27]
+	mi := &file_hdfs_hdfs_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2248,7 +2372,7 @@ func (x *Membership) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Membership.ProtoReflect.Descriptor instead.
 func (*Membership) Descriptor() ([]byte, []int) {
-	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{27}
+	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *Membership) GetUser() string {
@@ -2274,7 +2398,7 @@ type SafeModeRequest struct {
 
 func (x *SafeModeRequest) Reset() {
 	*x = SafeModeRequest{}
-	mi := &file_hdfs_hdfs_proto_msgTypes[28]
+	mi := &file_hdfs_hdfs_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2286,7 +2410,7 @@ func (x *SafeModeRequest) String() string {
 func (*SafeModeRequest) ProtoMessage() {}
 
 func (x *SafeModeRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_hdfs_hdfs_proto_msgTypes[28]
+	mi := &file_hdfs_hdfs_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2299,7 +2423,7 @@ func (x *SafeModeRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SafeModeRequest.ProtoReflect.Descriptor instead.
 func (*SafeModeRequest) Descriptor() ([]byte, []int) {
-	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{28}
+	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *SafeModeRequest) GetEnter() bool {
@@ -2321,7 +2445,7 @@ type ServiceRequest struct {
 
 func (x *ServiceRequest) Reset() {
 	*x = ServiceRequest{}
-	mi := &file_hdfs_hdfs_proto_msgTypes[29]
+	mi := &file_hdfs_hdfs_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2333,7 +2457,7 @@ func (x *ServiceRequest) String() string {
 func (*ServiceRequest) ProtoMessage() {}
 
 func (x *ServiceRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_hdfs_hdfs_proto_msgTypes[29]
+	mi := &file_hdfs_hdfs_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2346,7 +2470,7 @@ func (x *ServiceRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ServiceRequest.ProtoReflect.Descriptor instead.
 func (*ServiceRequest) Descriptor() ([]byte, []int) {
-	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{29}
+	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *ServiceRequest) GetNodes() []string {
@@ -2380,7 +2504,7 @@ type BalanceRequest struct {
 
 func (x *BalanceRequest) Reset() {
 	*x = BalanceRequest{}
-	mi := &file_hdfs_hdfs_proto_msgTypes[30]
+	mi := &file_hdfs_hdfs_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2392,7 +2516,7 @@ func (x *BalanceRequest) String() string {
 func (*BalanceRequest) ProtoMessage() {}
 
 func (x *BalanceRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_hdfs_hdfs_proto_msgTypes[30]
+	mi := &file_hdfs_hdfs_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2405,7 +2529,7 @@ func (x *BalanceRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use BalanceRequest.ProtoReflect.Descriptor instead.
 func (*BalanceRequest) Descriptor() ([]byte, []int) {
-	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{30}
+	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{31}
 }
 
 func (x *BalanceRequest) GetThreshold() int64 {
@@ -2428,7 +2552,7 @@ type BalanceProgress struct {
 
 func (x *BalanceProgress) Reset() {
 	*x = BalanceProgress{}
-	mi := &file_hdfs_hdfs_proto_msgTypes[31]
+	mi := &file_hdfs_hdfs_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2440,7 +2564,7 @@ func (x *BalanceProgress) String() string {
 func (*BalanceProgress) ProtoMessage() {}
 
 func (x *BalanceProgress) ProtoReflect() protoreflect.Message {
-	mi := &file_hdfs_hdfs_proto_msgTypes[31]
+	mi := &file_hdfs_hdfs_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2453,7 +2577,7 @@ func (x *BalanceProgress) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use BalanceProgress.ProtoReflect.Descriptor instead.
 func (*BalanceProgress) Descriptor() ([]byte, []int) {
-	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{31}
+	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{32}
 }
 
 func (x *BalanceProgress) GetLeft() int64 {
@@ -2481,14 +2605,16 @@ type ReportRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Nodes bool                   `protobuf:"varint,1,opt,name=nodes,proto3" json:"nodes,omitempty"`
 	// Count the blocks that are not well, which takes a look at each.
-	Blocks        bool `protobuf:"varint,2,opt,name=blocks,proto3" json:"blocks,omitempty"`
+	Blocks bool `protobuf:"varint,2,opt,name=blocks,proto3" json:"blocks,omitempty"`
+	// List the users' groups, for a superuser.
+	Groups        bool `protobuf:"varint,3,opt,name=groups,proto3" json:"groups,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *ReportRequest) Reset() {
 	*x = ReportRequest{}
-	mi := &file_hdfs_hdfs_proto_msgTypes[32]
+	mi := &file_hdfs_hdfs_proto_msgTypes[33]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2500,7 +2626,7 @@ func (x *ReportRequest) String() string {
 func (*ReportRequest) ProtoMessage() {}
 
 func (x *ReportRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_hdfs_hdfs_proto_msgTypes[32]
+	mi := &file_hdfs_hdfs_proto_msgTypes[33]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2513,7 +2639,7 @@ func (x *ReportRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReportRequest.ProtoReflect.Descriptor instead.
 func (*ReportRequest) Descriptor() ([]byte, []int) {
-	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{32}
+	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{33}
 }
 
 func (x *ReportRequest) GetNodes() bool {
@@ -2526,6 +2652,13 @@ func (x *ReportRequest) GetNodes() bool {
 func (x *ReportRequest) GetBlocks() bool {
 	if x != nil {
 		return x.Blocks
+	}
+	return false
+}
+
+func (x *ReportRequest) GetGroups() bool {
+	if x != nil {
+		return x.Groups
 	}
 	return false
 }
@@ -2548,7 +2681,7 @@ type NodeReport struct {
 
 func (x *NodeReport) Reset() {
 	*x = NodeReport{}
-	mi := &file_hdfs_hdfs_proto_msgTypes[33]
+	mi := &file_hdfs_hdfs_proto_msgTypes[34]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2560,7 +2693,7 @@ func (x *NodeReport) String() string {
 func (*NodeReport) ProtoMessage() {}
 
 func (x *NodeReport) ProtoReflect() protoreflect.Message {
-	mi := &file_hdfs_hdfs_proto_msgTypes[33]
+	mi := &file_hdfs_hdfs_proto_msgTypes[34]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2573,7 +2706,7 @@ func (x *NodeReport) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use NodeReport.ProtoReflect.Descriptor instead.
 func (*NodeReport) Descriptor() ([]byte, []int) {
-	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{33}
+	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{34}
 }
 
 func (x *NodeReport) GetHost() *Host {
@@ -2655,13 +2788,14 @@ type ClusterReport struct {
 	Corrupt         int64         `protobuf:"varint,8,opt,name=corrupt,proto3" json:"corrupt,omitempty"`
 	Missing         int64         `protobuf:"varint,9,opt,name=missing,proto3" json:"missing,omitempty"`
 	Superuser       string        `protobuf:"bytes,10,opt,name=superuser,proto3" json:"superuser,omitempty"`
+	Groups          []*Membership `protobuf:"bytes,11,rep,name=groups,proto3" json:"groups,omitempty"`
 	unknownFields   protoimpl.UnknownFields
 	sizeCache       protoimpl.SizeCache
 }
 
 func (x *ClusterReport) Reset() {
 	*x = ClusterReport{}
-	mi := &file_hdfs_hdfs_proto_msgTypes[34]
+	mi := &file_hdfs_hdfs_proto_msgTypes[35]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2673,7 +2807,7 @@ func (x *ClusterReport) String() string {
 func (*ClusterReport) ProtoMessage() {}
 
 func (x *ClusterReport) ProtoReflect() protoreflect.Message {
-	mi := &file_hdfs_hdfs_proto_msgTypes[34]
+	mi := &file_hdfs_hdfs_proto_msgTypes[35]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2686,7 +2820,7 @@ func (x *ClusterReport) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ClusterReport.ProtoReflect.Descriptor instead.
 func (*ClusterReport) Descriptor() ([]byte, []int) {
-	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{34}
+	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{35}
 }
 
 func (x *ClusterReport) GetSettings() []string {
@@ -2759,6 +2893,13 @@ func (x *ClusterReport) GetSuperuser() string {
 	return ""
 }
 
+func (x *ClusterReport) GetGroups() []*Membership {
+	if x != nil {
+		return x.Groups
+	}
+	return nil
+}
+
 type Heartbeat struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Host  *Host                  `protobuf:"bytes,1,opt,name=host,proto3" json:"host,omitempty"`
@@ -2784,7 +2925,7 @@ type Heartbeat struct {
 
 func (x *Heartbeat) Reset() {
 	*x = Heartbeat{}
-	mi := &file_hdfs_hdfs_proto_msgTypes[35]
+	mi := &file_hdfs_hdfs_proto_msgTypes[36]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2796,7 +2937,7 @@ func (x *Heartbeat) String() string {
 func (*Heartbeat) ProtoMessage() {}
 
 func (x *Heartbeat) ProtoReflect() protoreflect.Message {
-	mi := &file_hdfs_hdfs_proto_msgTypes[35]
+	mi := &file_hdfs_hdfs_proto_msgTypes[36]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2809,7 +2950,7 @@ func (x *Heartbeat) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Heartbeat.ProtoReflect.Descriptor instead.
 func (*Heartbeat) Descriptor() ([]byte, []int) {
-	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{35}
+	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{36}
 }
 
 func (x *Heartbeat) GetHost() *Host {
@@ -2916,7 +3057,7 @@ type Inventory struct {
 
 func (x *Inventory) Reset() {
 	*x = Inventory{}
-	mi := &file_hdfs_hdfs_proto_msgTypes[36]
+	mi := &file_hdfs_hdfs_proto_msgTypes[37]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2928,7 +3069,7 @@ func (x *Inventory) String() string {
 func (*Inventory) ProtoMessage() {}
 
 func (x *Inventory) ProtoReflect() protoreflect.Message {
-	mi := &file_hdfs_hdfs_proto_msgTypes[36]
+	mi := &file_hdfs_hdfs_proto_msgTypes[37]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2941,7 +3082,7 @@ func (x *Inventory) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Inventory.ProtoReflect.Descriptor instead.
 func (*Inventory) Descriptor() ([]byte, []int) {
-	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{36}
+	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{37}
 }
 
 func (x *Inventory) GetFrom() uint64 {
@@ -2984,7 +3125,7 @@ type Orders struct {
 
 func (x *Orders) Reset() {
 	*x = Orders{}
-	mi := &file_hdfs_hdfs_proto_msgTypes[37]
+	mi := &file_hdfs_hdfs_proto_msgTypes[38]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2996,7 +3137,7 @@ func (x *Orders) String() string {
 func (*Orders) ProtoMessage() {}
 
 func (x *Orders) ProtoReflect() protoreflect.Message {
-	mi := &file_hdfs_hdfs_proto_msgTypes[37]
+	mi := &file_hdfs_hdfs_proto_msgTypes[38]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3009,7 +3150,7 @@ func (x *Orders) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Orders.ProtoReflect.Descriptor instead.
 func (*Orders) Descriptor() ([]byte, []int) {
-	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{37}
+	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{38}
 }
 
 func (x *Orders) GetSession() uint64 {
@@ -3076,7 +3217,7 @@ type ReadRequest struct {
 
 func (x *ReadRequest) Reset() {
 	*x = ReadRequest{}
-	mi := &file_hdfs_hdfs_proto_msgTypes[38]
+	mi := &file_hdfs_hdfs_proto_msgTypes[39]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3088,7 +3229,7 @@ func (x *ReadRequest) String() string {
 func (*ReadRequest) ProtoMessage() {}
 
 func (x *ReadRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_hdfs_hdfs_proto_msgTypes[38]
+	mi := &file_hdfs_hdfs_proto_msgTypes[39]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3101,7 +3242,7 @@ func (x *ReadRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReadRequest.ProtoReflect.Descriptor instead.
 func (*ReadRequest) Descriptor() ([]byte, []int) {
-	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{38}
+	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{39}
 }
 
 func (x *ReadRequest) GetBlock() *Block {
@@ -3150,7 +3291,7 @@ type Piece struct {
 
 func (x *Piece) Reset() {
 	*x = Piece{}
-	mi := &file_hdfs_hdfs_proto_msgTypes[39]
+	mi := &file_hdfs_hdfs_proto_msgTypes[40]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3162,7 +3303,7 @@ func (x *Piece) String() string {
 func (*Piece) ProtoMessage() {}
 
 func (x *Piece) ProtoReflect() protoreflect.Message {
-	mi := &file_hdfs_hdfs_proto_msgTypes[39]
+	mi := &file_hdfs_hdfs_proto_msgTypes[40]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3175,7 +3316,7 @@ func (x *Piece) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Piece.ProtoReflect.Descriptor instead.
 func (*Piece) Descriptor() ([]byte, []int) {
-	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{39}
+	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{40}
 }
 
 func (x *Piece) GetSums() []byte {
@@ -3204,7 +3345,7 @@ type PutRequest struct {
 
 func (x *PutRequest) Reset() {
 	*x = PutRequest{}
-	mi := &file_hdfs_hdfs_proto_msgTypes[40]
+	mi := &file_hdfs_hdfs_proto_msgTypes[41]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3216,7 +3357,7 @@ func (x *PutRequest) String() string {
 func (*PutRequest) ProtoMessage() {}
 
 func (x *PutRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_hdfs_hdfs_proto_msgTypes[40]
+	mi := &file_hdfs_hdfs_proto_msgTypes[41]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3229,7 +3370,7 @@ func (x *PutRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PutRequest.ProtoReflect.Descriptor instead.
 func (*PutRequest) Descriptor() ([]byte, []int) {
-	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{40}
+	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{41}
 }
 
 func (x *PutRequest) GetBlock() *Block {
@@ -3265,7 +3406,7 @@ type Holding struct {
 
 func (x *Holding) Reset() {
 	*x = Holding{}
-	mi := &file_hdfs_hdfs_proto_msgTypes[41]
+	mi := &file_hdfs_hdfs_proto_msgTypes[42]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3277,7 +3418,7 @@ func (x *Holding) String() string {
 func (*Holding) ProtoMessage() {}
 
 func (x *Holding) ProtoReflect() protoreflect.Message {
-	mi := &file_hdfs_hdfs_proto_msgTypes[41]
+	mi := &file_hdfs_hdfs_proto_msgTypes[42]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3290,7 +3431,7 @@ func (x *Holding) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Holding.ProtoReflect.Descriptor instead.
 func (*Holding) Descriptor() ([]byte, []int) {
-	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{41}
+	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{42}
 }
 
 func (x *Holding) GetLength() int64 {
@@ -3316,7 +3457,7 @@ type Digest struct {
 
 func (x *Digest) Reset() {
 	*x = Digest{}
-	mi := &file_hdfs_hdfs_proto_msgTypes[42]
+	mi := &file_hdfs_hdfs_proto_msgTypes[43]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3328,7 +3469,7 @@ func (x *Digest) String() string {
 func (*Digest) ProtoMessage() {}
 
 func (x *Digest) ProtoReflect() protoreflect.Message {
-	mi := &file_hdfs_hdfs_proto_msgTypes[42]
+	mi := &file_hdfs_hdfs_proto_msgTypes[43]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3341,7 +3482,7 @@ func (x *Digest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Digest.ProtoReflect.Descriptor instead.
 func (*Digest) Descriptor() ([]byte, []int) {
-	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{42}
+	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{43}
 }
 
 func (x *Digest) GetMd5() []byte {
@@ -3351,7 +3492,7 @@ func (x *Digest) GetMd5() []byte {
 	return nil
 }
 
-// CloneRequest stores the beginning of a block as a block of its own.
+// CloneRequest stores the beginning of a block as a block of its own, or a shard of the group that the beginning of a group makes.
 type CloneRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Source        *LocatedBlock          `protobuf:"bytes,1,opt,name=source,proto3" json:"source,omitempty"`
@@ -3362,7 +3503,7 @@ type CloneRequest struct {
 
 func (x *CloneRequest) Reset() {
 	*x = CloneRequest{}
-	mi := &file_hdfs_hdfs_proto_msgTypes[43]
+	mi := &file_hdfs_hdfs_proto_msgTypes[44]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3374,7 +3515,7 @@ func (x *CloneRequest) String() string {
 func (*CloneRequest) ProtoMessage() {}
 
 func (x *CloneRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_hdfs_hdfs_proto_msgTypes[43]
+	mi := &file_hdfs_hdfs_proto_msgTypes[44]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3387,7 +3528,7 @@ func (x *CloneRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CloneRequest.ProtoReflect.Descriptor instead.
 func (*CloneRequest) Descriptor() ([]byte, []int) {
-	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{43}
+	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{44}
 }
 
 func (x *CloneRequest) GetSource() *LocatedBlock {
@@ -3419,7 +3560,7 @@ type WriteRequest struct {
 
 func (x *WriteRequest) Reset() {
 	*x = WriteRequest{}
-	mi := &file_hdfs_hdfs_proto_msgTypes[44]
+	mi := &file_hdfs_hdfs_proto_msgTypes[45]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3431,7 +3572,7 @@ func (x *WriteRequest) String() string {
 func (*WriteRequest) ProtoMessage() {}
 
 func (x *WriteRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_hdfs_hdfs_proto_msgTypes[44]
+	mi := &file_hdfs_hdfs_proto_msgTypes[45]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3444,7 +3585,7 @@ func (x *WriteRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WriteRequest.ProtoReflect.Descriptor instead.
 func (*WriteRequest) Descriptor() ([]byte, []int) {
-	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{44}
+	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{45}
 }
 
 func (x *WriteRequest) GetBlock() *Block {
@@ -3497,7 +3638,7 @@ type Packet struct {
 
 func (x *Packet) Reset() {
 	*x = Packet{}
-	mi := &file_hdfs_hdfs_proto_msgTypes[45]
+	mi := &file_hdfs_hdfs_proto_msgTypes[46]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3509,7 +3650,7 @@ func (x *Packet) String() string {
 func (*Packet) ProtoMessage() {}
 
 func (x *Packet) ProtoReflect() protoreflect.Message {
-	mi := &file_hdfs_hdfs_proto_msgTypes[45]
+	mi := &file_hdfs_hdfs_proto_msgTypes[46]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3522,7 +3663,7 @@ func (x *Packet) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Packet.ProtoReflect.Descriptor instead.
 func (*Packet) Descriptor() ([]byte, []int) {
-	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{45}
+	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{46}
 }
 
 func (x *Packet) GetOffset() int64 {
@@ -3573,7 +3714,7 @@ type Ack struct {
 
 func (x *Ack) Reset() {
 	*x = Ack{}
-	mi := &file_hdfs_hdfs_proto_msgTypes[46]
+	mi := &file_hdfs_hdfs_proto_msgTypes[47]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3585,7 +3726,7 @@ func (x *Ack) String() string {
 func (*Ack) ProtoMessage() {}
 
 func (x *Ack) ProtoReflect() protoreflect.Message {
-	mi := &file_hdfs_hdfs_proto_msgTypes[46]
+	mi := &file_hdfs_hdfs_proto_msgTypes[47]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3598,7 +3739,7 @@ func (x *Ack) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Ack.ProtoReflect.Descriptor instead.
 func (*Ack) Descriptor() ([]byte, []int) {
-	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{46}
+	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{47}
 }
 
 func (x *Ack) GetFailed() uint32 {
@@ -3630,7 +3771,7 @@ type SealRequest struct {
 
 func (x *SealRequest) Reset() {
 	*x = SealRequest{}
-	mi := &file_hdfs_hdfs_proto_msgTypes[47]
+	mi := &file_hdfs_hdfs_proto_msgTypes[48]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3642,7 +3783,7 @@ func (x *SealRequest) String() string {
 func (*SealRequest) ProtoMessage() {}
 
 func (x *SealRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_hdfs_hdfs_proto_msgTypes[47]
+	mi := &file_hdfs_hdfs_proto_msgTypes[48]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3655,7 +3796,7 @@ func (x *SealRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SealRequest.ProtoReflect.Descriptor instead.
 func (*SealRequest) Descriptor() ([]byte, []int) {
-	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{47}
+	return file_hdfs_hdfs_proto_rawDescGZIP(), []int{48}
 }
 
 func (x *SealRequest) GetId() uint64 {
@@ -3699,7 +3840,7 @@ const file_hdfs_hdfs_proto_rawDesc = "" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x18\n" +
 	"\aaddress\x18\x02 \x01(\tR\aaddress\x12\x12\n" +
 	"\x04rack\x18\x03 \x01(\tR\x04rack\x12\x18\n" +
-	"\agateway\x18\x04 \x01(\tR\agateway\"\xeb\x01\n" +
+	"\agateway\x18\x04 \x01(\tR\agateway\"\xba\x02\n" +
 	"\fLocatedBlock\x12(\n" +
 	"\x05block\x18\x01 \x01(\v2\x12.howdah.hdfs.BlockR\x05block\x12\x16\n" +
 	"\x06offset\x18\x02 \x01(\x03R\x06offset\x12'\n" +
@@ -3708,7 +3849,10 @@ const file_hdfs_hdfs_proto_rawDesc = "" +
 	"\x04good\x18\x05 \x01(\rR\x04good\x12\x18\n" +
 	"\acorrupt\x18\x06 \x01(\rR\acorrupt\x12\x18\n" +
 	"\agrowing\x18\a \x01(\bR\agrowing\x12\x12\n" +
-	"\x04thin\x18\b \x01(\bR\x04thin\"\xd5\x03\n" +
+	"\x04thin\x18\b \x01(\bR\x04thin\x121\n" +
+	"\x06shards\x18\t \x03(\v2\x19.howdah.hdfs.LocatedBlockR\x06shards\x12\x1a\n" +
+	"\bdoubtful\x18\n" +
+	" \x01(\bR\bdoubtful\"\xed\x03\n" +
 	"\n" +
 	"FileStatus\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x04R\x02id\x12\x12\n" +
@@ -3729,15 +3873,17 @@ const file_hdfs_hdfs_proto_rawDesc = "" +
 	"\x03acl\x18\x0e \x01(\bR\x03acl\x12\x16\n" +
 	"\x06extras\x18\x0f \x01(\x06R\x06extras\x12$\n" +
 	"\rsnapshottable\x18\x10 \x01(\bR\rsnapshottable\x12\x1a\n" +
-	"\bsnapshot\x18\x11 \x01(\x04R\bsnapshot\"9\n" +
+	"\bsnapshot\x18\x11 \x01(\x04R\bsnapshot\x12\x16\n" +
+	"\x06coding\x18\x12 \x01(\rR\x06coding\"W\n" +
 	"\vStatRequest\x12\x12\n" +
 	"\x04path\x18\x01 \x01(\tR\x04path\x12\x16\n" +
-	"\x06access\x18\x02 \x01(\rR\x06access\"h\n" +
+	"\x06access\x18\x02 \x01(\rR\x06access\x12\x1c\n" +
+	"\tinherited\x18\x03 \x01(\bR\tinherited\"h\n" +
 	"\fMkdirRequest\x12\x12\n" +
 	"\x04path\x18\x01 \x01(\tR\x04path\x12\x18\n" +
 	"\aparents\x18\x02 \x01(\bR\aparents\x12\x12\n" +
 	"\x04mode\x18\x03 \x01(\rR\x04mode\x12\x16\n" +
-	"\x06masked\x18\x04 \x01(\rR\x06masked\"\xc8\x01\n" +
+	"\x06masked\x18\x04 \x01(\rR\x06masked\"\xe0\x01\n" +
 	"\rCreateRequest\x12\x12\n" +
 	"\x04path\x18\x01 \x01(\tR\x04path\x12\x1c\n" +
 	"\toverwrite\x18\x02 \x01(\bR\toverwrite\x12 \n" +
@@ -3746,7 +3892,8 @@ const file_hdfs_hdfs_proto_rawDesc = "" +
 	"block_size\x18\x04 \x01(\x03R\tblockSize\x12\x12\n" +
 	"\x04mode\x18\x05 \x01(\rR\x04mode\x12\x16\n" +
 	"\x06masked\x18\x06 \x01(\rR\x06masked\x12\x18\n" +
-	"\aparents\x18\a \x01(\bR\aparents\"\"\n" +
+	"\aparents\x18\a \x01(\bR\aparents\x12\x16\n" +
+	"\x06coding\x18\b \x01(\rR\x06coding\"\"\n" +
 	"\fLeaseRequest\x12\x12\n" +
 	"\x04path\x18\x01 \x01(\tR\x04path\"=\n" +
 	"\x0fTruncateRequest\x12\x12\n" +
@@ -3754,7 +3901,12 @@ const file_hdfs_hdfs_proto_rawDesc = "" +
 	"\x06length\x18\x02 \x01(\x03R\x06length\"=\n" +
 	"\rConcatRequest\x12\x12\n" +
 	"\x04path\x18\x01 \x01(\tR\x04path\x12\x18\n" +
-	"\asources\x18\x02 \x03(\tR\asources\"\x99\x03\n" +
+	"\asources\x18\x02 \x03(\tR\asources\"\x90\x01\n" +
+	"\rRecodeRequest\x12\x12\n" +
+	"\x04path\x18\x01 \x01(\tR\x04path\x12\x12\n" +
+	"\x04copy\x18\x02 \x01(\tR\x04copy\x12&\n" +
+	"\x04last\x18\x03 \x01(\v2\x12.howdah.hdfs.BlockR\x04last\x12/\n" +
+	"\tcopy_last\x18\x04 \x01(\v2\x12.howdah.hdfs.BlockR\bcopyLast\"\xc1\x03\n" +
 	"\x11AttributesRequest\x12\x12\n" +
 	"\x04path\x18\x01 \x01(\tR\x04path\x12\x17\n" +
 	"\x04mode\x18\x02 \x01(\rH\x00R\x04mode\x88\x01\x01\x12\x14\n" +
@@ -3766,13 +3918,16 @@ const file_hdfs_hdfs_proto_rawDesc = "" +
 	"\n" +
 	"name_quota\x18\b \x01(\x03H\x04R\tnameQuota\x88\x01\x01\x12$\n" +
 	"\vspace_quota\x18\t \x01(\x03H\x05R\n" +
-	"spaceQuota\x88\x01\x01B\a\n" +
+	"spaceQuota\x88\x01\x01\x12\x1b\n" +
+	"\x06coding\x18\n" +
+	" \x01(\rH\x06R\x06coding\x88\x01\x01B\a\n" +
 	"\x05_modeB\x12\n" +
 	"\x10_modified_millisB\x12\n" +
 	"\x10_accessed_millisB\x0e\n" +
 	"\f_replicationB\r\n" +
 	"\v_name_quotaB\x0e\n" +
-	"\f_space_quota\"\xaf\x01\n" +
+	"\f_space_quotaB\t\n" +
+	"\a_coding\"\xaf\x01\n" +
 	"\aSummary\x12 \n" +
 	"\vdirectories\x18\x01 \x01(\x03R\vdirectories\x12\x14\n" +
 	"\x05files\x18\x02 \x01(\x03R\x05files\x12\x16\n" +
@@ -3886,10 +4041,11 @@ const file_hdfs_hdfs_proto_rawDesc = "" +
 	"\x0fBalanceProgress\x12\x12\n" +
 	"\x04left\x18\x01 \x01(\x03R\x04left\x12\x16\n" +
 	"\x06moving\x18\x02 \x01(\x03R\x06moving\x12\x14\n" +
-	"\x05stuck\x18\x03 \x01(\bR\x05stuck\"=\n" +
+	"\x05stuck\x18\x03 \x01(\bR\x05stuck\"U\n" +
 	"\rReportRequest\x12\x14\n" +
 	"\x05nodes\x18\x01 \x01(\bR\x05nodes\x12\x16\n" +
-	"\x06blocks\x18\x02 \x01(\bR\x06blocks\"\xa3\x02\n" +
+	"\x06blocks\x18\x02 \x01(\bR\x06blocks\x12\x16\n" +
+	"\x06groups\x18\x03 \x01(\bR\x06groups\"\xa3\x02\n" +
 	"\n" +
 	"NodeReport\x12%\n" +
 	"\x04host\x18\x01 \x01(\v2\x11.howdah.hdfs.HostR\x04host\x12.\n" +
@@ -3900,7 +4056,7 @@ const file_hdfs_hdfs_proto_rawDesc = "" +
 	"\tremaining\x18\x06 \x01(\x03R\tremaining\x12\x16\n" +
 	"\x06blocks\x18\a \x01(\x03R\x06blocks\x12!\n" +
 	"\ffailed_disks\x18\b \x01(\rR\vfailedDisks\x12!\n" +
-	"\fheard_millis\x18\t \x01(\x03R\vheardMillis\"\xbc\x02\n" +
+	"\fheard_millis\x18\t \x01(\x03R\vheardMillis\"\xed\x02\n" +
 	"\rClusterReport\x12\x1a\n" +
 	"\bsettings\x18\x01 \x03(\tR\bsettings\x12\x16\n" +
 	"\x06leader\x18\x02 \x01(\tR\x06leader\x12\x12\n" +
@@ -3912,7 +4068,8 @@ const file_hdfs_hdfs_proto_rawDesc = "" +
 	"\acorrupt\x18\b \x01(\x03R\acorrupt\x12\x18\n" +
 	"\amissing\x18\t \x01(\x03R\amissing\x12\x1c\n" +
 	"\tsuperuser\x18\n" +
-	" \x01(\tR\tsuperuser\"\x93\x03\n" +
+	" \x01(\tR\tsuperuser\x12/\n" +
+	"\x06groups\x18\v \x03(\v2\x17.howdah.hdfs.MembershipR\x06groups\"\x93\x03\n" +
 	"\tHeartbeat\x12%\n" +
 	"\x04host\x18\x01 \x01(\v2\x11.howdah.hdfs.HostR\x04host\x12\x12\n" +
 	"\x04pool\x18\x02 \x01(\tR\x04pool\x12\x18\n" +
@@ -4011,7 +4168,7 @@ func file_hdfs_hdfs_proto_rawDescGZIP() []byte {
 }
 
 var file_hdfs_hdfs_proto_enumTypes = make([]protoimpl.EnumInfo, 5)
-var file_hdfs_hdfs_proto_msgTypes = make([]protoimpl.MessageInfo, 48)
+var file_hdfs_hdfs_proto_msgTypes = make([]protoimpl.MessageInfo, 49)
 var file_hdfs_hdfs_proto_goTypes = []any{
 	(Service)(0),                // 0: howdah.hdfs.Service
 	(ReplicaState)(0),           // 1: howdah.hdfs.ReplicaState
@@ -4028,87 +4185,92 @@ var file_hdfs_hdfs_proto_goTypes = []any{
 	(*LeaseRequest)(nil),        // 12: howdah.hdfs.LeaseRequest
 	(*TruncateRequest)(nil),     // 13: howdah.hdfs.TruncateRequest
 	(*ConcatRequest)(nil),       // 14: howdah.hdfs.ConcatRequest
-	(*AttributesRequest)(nil),   // 15: howdah.hdfs.AttributesRequest
-	(*Summary)(nil),             // 16: howdah.hdfs.Summary
-	(*AclEntry)(nil),            // 17: howdah.hdfs.AclEntry
-	(*AclRequest)(nil),          // 18: howdah.hdfs.AclRequest
-	(*Acl)(nil),                 // 19: howdah.hdfs.Acl
-	(*Xattr)(nil),               // 20: howdah.hdfs.Xattr
-	(*Xattrs)(nil),              // 21: howdah.hdfs.Xattrs
-	(*XattrRequest)(nil),        // 22: howdah.hdfs.XattrRequest
-	(*SnapshotRequest)(nil),     // 23: howdah.hdfs.SnapshotRequest
-	(*Snapshottables)(nil),      // 24: howdah.hdfs.Snapshottables
-	(*RenameRequest)(nil),       // 25: howdah.hdfs.RenameRequest
-	(*DeleteRequest)(nil),       // 26: howdah.hdfs.DeleteRequest
-	(*ListRequest)(nil),         // 27: howdah.hdfs.ListRequest
-	(*Listing)(nil),             // 28: howdah.hdfs.Listing
-	(*LocateRequest)(nil),       // 29: howdah.hdfs.LocateRequest
-	(*LocatedFile)(nil),         // 30: howdah.hdfs.LocatedFile
-	(*WriterRequest)(nil),       // 31: howdah.hdfs.WriterRequest
-	(*Membership)(nil),          // 32: howdah.hdfs.Membership
-	(*SafeModeRequest)(nil),     // 33: howdah.hdfs.SafeModeRequest
-	(*ServiceRequest)(nil),      // 34: howdah.hdfs.ServiceRequest
-	(*BalanceRequest)(nil),      // 35: howdah.hdfs.BalanceRequest
-	(*BalanceProgress)(nil),     // 36: howdah.hdfs.BalanceProgress
-	(*ReportRequest)(nil),       // 37: howdah.hdfs.ReportRequest
-	(*NodeReport)(nil),          // 38: howdah.hdfs.NodeReport
-	(*ClusterReport)(nil),       // 39: howdah.hdfs.ClusterReport
-	(*Heartbeat)(nil),           // 40: howdah.hdfs.Heartbeat
-	(*Inventory)(nil),           // 41: howdah.hdfs.Inventory
-	(*Orders)(nil),              // 42: howdah.hdfs.Orders
-	(*ReadRequest)(nil),         // 43: howdah.hdfs.ReadRequest
-	(*Piece)(nil),               // 44: howdah.hdfs.Piece
-	(*PutRequest)(nil),          // 45: howdah.hdfs.PutRequest
-	(*Holding)(nil),             // 46: howdah.hdfs.Holding
-	(*Digest)(nil),              // 47: howdah.hdfs.Digest
-	(*CloneRequest)(nil),        // 48: howdah.hdfs.CloneRequest
-	(*WriteRequest)(nil),        // 49: howdah.hdfs.WriteRequest
-	(*Packet)(nil),              // 50: howdah.hdfs.Packet
-	(*Ack)(nil),                 // 51: howdah.hdfs.Ack
-	(*SealRequest)(nil),         // 52: howdah.hdfs.SealRequest
+	(*RecodeRequest)(nil),       // 15: howdah.hdfs.RecodeRequest
+	(*AttributesRequest)(nil),   // 16: howdah.hdfs.AttributesRequest
+	(*Summary)(nil),             // 17: howdah.hdfs.Summary
+	(*AclEntry)(nil),            // 18: howdah.hdfs.AclEntry
+	(*AclRequest)(nil),          // 19: howdah.hdfs.AclRequest
+	(*Acl)(nil),                 // 20: howdah.hdfs.Acl
+	(*Xattr)(nil),               // 21: howdah.hdfs.Xattr
+	(*Xattrs)(nil),              // 22: howdah.hdfs.Xattrs
+	(*XattrRequest)(nil),        // 23: howdah.hdfs.XattrRequest
+	(*SnapshotRequest)(nil),     // 24: howdah.hdfs.SnapshotRequest
+	(*Snapshottables)(nil),      // 25: howdah.hdfs.Snapshottables
+	(*RenameRequest)(nil),       // 26: howdah.hdfs.RenameRequest
+	(*DeleteRequest)(nil),       // 27: howdah.hdfs.DeleteRequest
+	(*ListRequest)(nil),         // 28: howdah.hdfs.ListRequest
+	(*Listing)(nil),             // 29: howdah.hdfs.Listing
+	(*LocateRequest)(nil),       // 30: howdah.hdfs.LocateRequest
+	(*LocatedFile)(nil),         // 31: howdah.hdfs.LocatedFile
+	(*WriterRequest)(nil),       // 32: howdah.hdfs.WriterRequest
+	(*Membership)(nil),          // 33: howdah.hdfs.Membership
+	(*SafeModeRequest)(nil),     // 34: howdah.hdfs.SafeModeRequest
+	(*ServiceRequest)(nil),      // 35: howdah.hdfs.ServiceRequest
+	(*BalanceRequest)(nil),      // 36: howdah.hdfs.BalanceRequest
+	(*BalanceProgress)(nil),     // 37: howdah.hdfs.BalanceProgress
+	(*ReportRequest)(nil),       // 38: howdah.hdfs.ReportRequest
+	(*NodeReport)(nil),          // 39: howdah.hdfs.NodeReport
+	(*ClusterReport)(nil),       // 40: howdah.hdfs.ClusterReport
+	(*Heartbeat)(nil),           // 41: howdah.hdfs.Heartbeat
+	(*Inventory)(nil),           // 42: howdah.hdfs.Inventory
+	(*Orders)(nil),              // 43: howdah.hdfs.Orders
+	(*ReadRequest)(nil),         // 44: howdah.hdfs.ReadRequest
+	(*Piece)(nil),               // 45: howdah.hdfs.Piece
+	(*PutRequest)(nil),          // 46: howdah.hdfs.PutRequest
+	(*Holding)(nil),             // 47: howdah.hdfs.Holding
+	(*Digest)(nil),              // 48: howdah.hdfs.Digest
+	(*CloneRequest)(nil),        // 49: howdah.hdfs.CloneRequest
+	(*WriteRequest)(nil),        // 50: howdah.hdfs.WriteRequest
+	(*Packet)(nil),              // 51: howdah.hdfs.Packet
+	(*Ack)(nil),                 // 52: howdah.hdfs.Ack
+	(*SealRequest)(nil),         // 53: howdah.hdfs.SealRequest
 }
 var file_hdfs_hdfs_proto_depIdxs = []int32{
 	5,  // 0: howdah.hdfs.LocatedBlock.block:type_name -> howdah.hdfs.Block
 	6,  // 1: howdah.hdfs.LocatedBlock.hosts:type_name -> howdah.hdfs.Host
-	2,  // 2: howdah.hdfs.AclEntry.kind:type_name -> howdah.hdfs.AclEntry.Kind
-	3,  // 3: howdah.hdfs.AclRequest.change:type_name -> howdah.hdfs.AclRequest.Change
-	17, // 4: howdah.hdfs.AclRequest.entries:type_name -> howdah.hdfs.AclEntry
-	8,  // 5: howdah.hdfs.Acl.status:type_name -> howdah.hdfs.FileStatus
-	17, // 6: howdah.hdfs.Acl.entries:type_name -> howdah.hdfs.AclEntry
-	20, // 7: howdah.hdfs.Xattrs.xattrs:type_name -> howdah.hdfs.Xattr
-	20, // 8: howdah.hdfs.XattrRequest.xattr:type_name -> howdah.hdfs.Xattr
-	4,  // 9: howdah.hdfs.SnapshotRequest.change:type_name -> howdah.hdfs.SnapshotRequest.Change
-	8,  // 10: howdah.hdfs.Snapshottables.directories:type_name -> howdah.hdfs.FileStatus
-	8,  // 11: howdah.hdfs.Listing.entries:type_name -> howdah.hdfs.FileStatus
-	30, // 12: howdah.hdfs.Listing.located:type_name -> howdah.hdfs.LocatedFile
-	6,  // 13: howdah.hdfs.LocateRequest.near:type_name -> howdah.hdfs.Host
-	8,  // 14: howdah.hdfs.LocatedFile.status:type_name -> howdah.hdfs.FileStatus
-	7,  // 15: howdah.hdfs.LocatedFile.blocks:type_name -> howdah.hdfs.LocatedBlock
-	5,  // 16: howdah.hdfs.WriterRequest.last:type_name -> howdah.hdfs.Block
-	6,  // 17: howdah.hdfs.WriterRequest.pipeline:type_name -> howdah.hdfs.Host
-	6,  // 18: howdah.hdfs.WriterRequest.near:type_name -> howdah.hdfs.Host
-	0,  // 19: howdah.hdfs.ServiceRequest.service:type_name -> howdah.hdfs.Service
-	6,  // 20: howdah.hdfs.NodeReport.host:type_name -> howdah.hdfs.Host
-	0,  // 21: howdah.hdfs.NodeReport.service:type_name -> howdah.hdfs.Service
-	38, // 22: howdah.hdfs.ClusterReport.nodes:type_name -> howdah.hdfs.NodeReport
-	6,  // 23: howdah.hdfs.Heartbeat.host:type_name -> howdah.hdfs.Host
-	41, // 24: howdah.hdfs.Heartbeat.inventory:type_name -> howdah.hdfs.Inventory
-	5,  // 25: howdah.hdfs.Orders.delete:type_name -> howdah.hdfs.Block
-	7,  // 26: howdah.hdfs.Orders.copy:type_name -> howdah.hdfs.LocatedBlock
-	7,  // 27: howdah.hdfs.Orders.trim:type_name -> howdah.hdfs.LocatedBlock
-	5,  // 28: howdah.hdfs.ReadRequest.block:type_name -> howdah.hdfs.Block
-	5,  // 29: howdah.hdfs.PutRequest.block:type_name -> howdah.hdfs.Block
-	44, // 30: howdah.hdfs.PutRequest.piece:type_name -> howdah.hdfs.Piece
-	7,  // 31: howdah.hdfs.CloneRequest.source:type_name -> howdah.hdfs.LocatedBlock
-	5,  // 32: howdah.hdfs.CloneRequest.clone:type_name -> howdah.hdfs.Block
-	5,  // 33: howdah.hdfs.WriteRequest.block:type_name -> howdah.hdfs.Block
-	6,  // 34: howdah.hdfs.WriteRequest.downstream:type_name -> howdah.hdfs.Host
-	5,  // 35: howdah.hdfs.SealRequest.closed:type_name -> howdah.hdfs.Block
-	36, // [36:36] is the sub-list for method output_type
-	36, // [36:36] is the sub-list for method input_type
-	36, // [36:36] is the sub-list for extension type_name
-	36, // [36:36] is the sub-list for extension extendee
-	0,  // [0:36] is the sub-list for field type_name
+	7,  // 2: howdah.hdfs.LocatedBlock.shards:type_name -> howdah.hdfs.LocatedBlock
+	5,  // 3: howdah.hdfs.RecodeRequest.last:type_name -> howdah.hdfs.Block
+	5,  // 4: howdah.hdfs.RecodeRequest.copy_last:type_name -> howdah.hdfs.Block
+	2,  // 5: howdah.hdfs.AclEntry.kind:type_name -> howdah.hdfs.AclEntry.Kind
+	3,  // 6: howdah.hdfs.AclRequest.change:type_name -> howdah.hdfs.AclRequest.Change
+	18, // 7: howdah.hdfs.AclRequest.entries:type_name -> howdah.hdfs.AclEntry
+	8,  // 8: howdah.hdfs.Acl.status:type_name -> howdah.hdfs.FileStatus
+	18, // 9: howdah.hdfs.Acl.entries:type_name -> howdah.hdfs.AclEntry
+	21, // 10: howdah.hdfs.Xattrs.xattrs:type_name -> howdah.hdfs.Xattr
+	21, // 11: howdah.hdfs.XattrRequest.xattr:type_name -> howdah.hdfs.Xattr
+	4,  // 12: howdah.hdfs.SnapshotRequest.change:type_name -> howdah.hdfs.SnapshotRequest.Change
+	8,  // 13: howdah.hdfs.Snapshottables.directories:type_name -> howdah.hdfs.FileStatus
+	8,  // 14: howdah.hdfs.Listing.entries:type_name -> howdah.hdfs.FileStatus
+	31, // 15: howdah.hdfs.Listing.located:type_name -> howdah.hdfs.LocatedFile
+	6,  // 16: howdah.hdfs.LocateRequest.near:type_name -> howdah.hdfs.Host
+	8,  // 17: howdah.hdfs.LocatedFile.status:type_name -> howdah.hdfs.FileStatus
+	7,  // 18: howdah.hdfs.LocatedFile.blocks:type_name -> howdah.hdfs.LocatedBlock
+	5,  // 19: howdah.hdfs.WriterRequest.last:type_name -> howdah.hdfs.Block
+	6,  // 20: howdah.hdfs.WriterRequest.pipeline:type_name -> howdah.hdfs.Host
+	6,  // 21: howdah.hdfs.WriterRequest.near:type_name -> howdah.hdfs.Host
+	0,  // 22: howdah.hdfs.ServiceRequest.service:type_name -> howdah.hdfs.Service
+	6,  // 23: howdah.hdfs.NodeReport.host:type_name -> howdah.hdfs.Host
+	0,  // 24: howdah.hdfs.NodeReport.service:type_name -> howdah.hdfs.Service
+	39, // 25: howdah.hdfs.ClusterReport.nodes:type_name -> howdah.hdfs.NodeReport
+	33, // 26: howdah.hdfs.ClusterReport.groups:type_name -> howdah.hdfs.Membership
+	6,  // 27: howdah.hdfs.Heartbeat.host:type_name -> howdah.hdfs.Host
+	42, // 28: howdah.hdfs.Heartbeat.inventory:type_name -> howdah.hdfs.Inventory
+	5,  // 29: howdah.hdfs.Orders.delete:type_name -> howdah.hdfs.Block
+	7,  // 30: howdah.hdfs.Orders.copy:type_name -> howdah.hdfs.LocatedBlock
+	7,  // 31: howdah.hdfs.Orders.trim:type_name -> howdah.hdfs.LocatedBlock
+	5,  // 32: howdah.hdfs.ReadRequest.block:type_name -> howdah.hdfs.Block
+	5,  // 33: howdah.hdfs.PutRequest.block:type_name -> howdah.hdfs.Block
+	45, // 34: howdah.hdfs.PutRequest.piece:type_name -> howdah.hdfs.Piece
+	7,  // 35: howdah.hdfs.CloneRequest.source:type_name -> howdah.hdfs.LocatedBlock
+	5,  // 36: howdah.hdfs.CloneRequest.clone:type_name -> howdah.hdfs.Block
+	5,  // 37: howdah.hdfs.WriteRequest.block:type_name -> howdah.hdfs.Block
+	6,  // 38: howdah.hdfs.WriteRequest.downstream:type_name -> howdah.hdfs.Host
+	5,  // 39: howdah.hdfs.SealRequest.closed:type_name -> howdah.hdfs.Block
+	40, // [40:40] is the sub-list for method output_type
+	40, // [40:40] is the sub-list for method input_type
+	40, // [40:40] is the sub-list for extension type_name
+	40, // [40:40] is the sub-list for extension extendee
+	0,  // [0:40] is the sub-list for field type_name
 }
 
 func init() { file_hdfs_hdfs_proto_init() }
@@ -4116,14 +4278,14 @@ func file_hdfs_hdfs_proto_init() {
 	if File_hdfs_hdfs_proto != nil {
 		return
 	}
-	file_hdfs_hdfs_proto_msgTypes[10].OneofWrappers = []any{}
+	file_hdfs_hdfs_proto_msgTypes[11].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_hdfs_hdfs_proto_rawDesc), len(file_hdfs_hdfs_proto_rawDesc)),
 			NumEnums:      5,
-			NumMessages:   48,
+			NumMessages:   49,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

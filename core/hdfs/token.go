@@ -20,10 +20,10 @@ const (
 // TokenKey is the secret that a pool's NameNodes and DataNodes share.
 type TokenKey []byte
 
-// Token returns the proof that a NameNode allowed some access to one generation of a block.
+// Token returns the proof that a NameNode allowed some access to one generation of a block, or of all of a group.
 func (k TokenKey) Token(access Access, block *Block) []byte {
 	mac := hmac.New(sha256.New, k)
-	mac.Write(binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64([]byte{byte(access)}, block.GetId()), block.GetStamp()))
+	mac.Write(binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64([]byte{byte(access)}, uint64(block.BlockID().Whole())), block.GetStamp()))
 	return mac.Sum(nil)
 }
 

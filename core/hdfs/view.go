@@ -16,9 +16,10 @@ type NamespaceView struct {
 type FileView struct {
 	Path              string
 	Length, BlockSize int64
-	Replication       int
-	Open              bool
-	Blocks            []BlockView
+	// Replication is that of the blocks which are not groups.
+	Replication int
+	Open        bool
+	Blocks      []BlockView
 	// Kept says that it is outside the tree: one block of a file in a snapshot, with the length that is used
 	// of it, or a deleted file that has yet to be closed.
 	Kept bool
@@ -30,7 +31,7 @@ type DirectoryView struct {
 	Directories, Files, Length, Space int64
 }
 
-// BlockView is one block. While it is under construction, its length is what it had before.
+// BlockView is one block or group. While it is under construction, its length is what it had before.
 type BlockView struct {
 	ID     BlockID
 	Stamp  uint64

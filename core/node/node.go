@@ -5,6 +5,9 @@ package node
 import (
 	"errors"
 	"maps"
+	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/howdah/howdah/core/config"
 	"github.com/howdah/howdah/core/consensus"
@@ -42,15 +45,37 @@ const (
 // MasterRoles returns the roles of a master.
 func MasterRoles() []Role { return []Role{NameNode, JobTracker} }
 
+// NameNodeOf returns the daemon that keeps a namespace. A node with the role NameNode runs that of each.
+func NameNodeOf(pool hdfs.Pool) Role { return Role(pool.Service()) }
+
+// Pool undoes NameNodeOf.
+func (r Role) Pool() (_ hdfs.Pool, isNameNode bool) {
+	if r == NameNode {
+		return 0, true
+	}
+	digits, numbered := strings.CutPrefix(string(r), hdfs.NameNode+"-")
+	if !numbered {
+		return 0, false
+	}
+	number, _ := strconv.Atoi(digits) // what does not parse is printed differently
+	pool := hdfs.Pool(number) % hdfs.MaxPools
+	return pool, NameNodeOf(pool) == r
+}
+
+// Groups returns the daemons of a master, each of which is a member of a raft group.
+func Groups(settings *config.Settings) []Role {
+	return Config{Roles: MasterRoles(), Settings: settings}.Daemons()
+}
+
 // WorkerRoles returns the roles of a worker that both stores and computes.
 func WorkerRoles() []Role { return []Role{DataNode, TaskTracker} }
 
 // Kind returns what a node must be to have the role, or 0 if there is no such role.
 func (r Role) Kind() env.Kind {
-	switch r {
-	case NameNode, JobTracker:
+	switch _, isNameNode := r.Pool(); {
+	case isNameNode, r == JobTracker:
 		return env.Master
-	case DataNode, TaskTracker:
+	case r == DataNode, r == TaskTracker:
 		return env.Worker
 	}
 	return 0
@@ -78,6 +103,17 @@ func (c Config) Principal() env.Principal {
 		p.Kind |= role.Kind()
 	}
 	return p
+}
+
+// Daemons returns its roles, and the NameNodes of the mounted namespaces if it has that one.
+func (c Config) Daemons() []Role {
+	daemons := slices.Clone(c.Roles)
+	for _, pool := range hdfs.Mounts(c.Settings.Mounts).Pools()[1:] {
+		if slices.Contains(c.Roles, NameNode) {
+			daemons = append(daemons, NameNodeOf(pool))
+		}
+	}
+	return daemons
 }
 
 func (c Config) group(role Role) consensus.Config {
@@ -110,7 +146,7 @@ func Restore(e *env.Env, c Config, role Role, backup []byte) error {
 
 // Daemons are a running node's, for checks and reports to look at. Each is set once its daemon has started.
 type Daemons struct {
-	NameNode    *namenode.NameNode
+	NameNodes   [hdfs.MaxPools]*namenode.NameNode
 	JobTracker  *jobtracker.JobTracker
 	DataNode    *datanode.DataNode
 	TaskTracker *tasktracker.TaskTracker
@@ -118,9 +154,9 @@ type Daemons struct {
 
 // Group returns the node's part in one raft group, or nil.
 func (d *Daemons) Group(role Role) *consensus.Node {
-	switch {
-	case role == NameNode && d.NameNode != nil:
-		return d.NameNode.Group()
+	switch pool, isNameNode := role.Pool(); {
+	case isNameNode && d.NameNodes[pool] != nil:
+		return d.NameNodes[pool].Group()
 	case role == JobTracker && d.JobTracker != nil:
 		return d.JobTracker.Group()
 	}
@@ -130,21 +166,22 @@ func (d *Daemons) Group(role Role) *consensus.Node {
 // Start runs the node's daemons.
 func Start(host env.Host, c Config) *Daemons {
 	d := &Daemons{}
-	for _, role := range c.Roles {
+	for _, role := range c.Daemons() {
 		host.Daemon(string(role), func(e *env.Env) error { return d.run(e, c, role) })
 	}
 	return d
 }
 
 func (d *Daemons) run(e *env.Env, c Config, role Role) error {
-	switch role {
-	case NameNode:
+	if pool, isNameNode := role.Pool(); isNameNode {
 		placing, err := c.Policies.Placement(c.Settings.Placement)
 		if err != nil {
 			return err
 		}
-		d.NameNode = namenode.New(e, namenode.Config{Config: c.group(role), Policy: placing})
-		return d.NameNode.Run()
+		d.NameNodes[pool] = namenode.New(e, namenode.Config{Config: c.group(role), Policy: placing, Pool: pool})
+		return d.NameNodes[pool].Run()
+	}
+	switch role {
 	case JobTracker:
 		var err error
 		if d.JobTracker, err = jobtracker.New(e, c.group(role), c.Policies); err != nil {

@@ -74,9 +74,18 @@ const (
 	TrashEmptied      = "hdfs.trash-emptied"
 	SnapshotRead      = "hdfs.snapshot-read"
 	SealedForSnapshot = "hdfs.sealed-for-snapshot"
+	ShardDropped      = "hdfs.shard-dropped"
+	ShardDecoded      = "hdfs.shard-decoded"
+	ShardHedged       = "hdfs.shard-hedged"
+	ShardRebuilt      = "hdfs.shard-rebuilt"
+	ShardSpread       = "hdfs.shard-spread"
+	GroupCut          = "hdfs.group-cut"
+	Recoded           = "hdfs.recoded"
+	MountCrossed      = "hdfs.mount-crossed"
 	RareFullReport    = "rare.full-report"
 	RareFarthestFirst = "rare.farthest-first"
 	RareAwaitAcks     = "rare.await-acks"
+	RareDecode        = "rare.decode"
 )
 
 // YARN and MapReduce.
@@ -132,7 +141,8 @@ func All() []string {
 		WriteFailed, DiskFailed, FileClosed, ReadFailedOver, BlockReopened, Flushed, FlushSecured, TailRescued, GrowingRead, ReadHedged,
 		LocalRead, LeasePreempted, RecoveryWaits, AppendUndone, BlockCut, TreeReaped, ReportSplit, SegmentSynced,
 		SegmentCompacted, DiskRejoined, BlockMoved, Decommissioned, TrashEmptied, SnapshotRead, SealedForSnapshot,
-		RareFullReport, RareFarthestFirst, RareAwaitAcks,
+		ShardDropped, ShardDecoded, ShardHedged, ShardRebuilt, ShardSpread, GroupCut, Recoded, MountCrossed,
+		RareFullReport, RareFarthestFirst, RareAwaitAcks, RareDecode,
 		JobTrackerElected, TrackerExpired, TrackerRestarted, ContainerStarted, ContainerAdopted, ContainerKilled,
 		AttemptFailed, MapSpilled, MapDone, MapOutputLost, Fetching, FetchedToDisk, FetchFailed, OutputShared, FetchDamaged, AttemptTimedOut,
 		TrackerShunned, Localized, CommandStarted, MergedTwice, PartWritten,

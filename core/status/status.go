@@ -36,6 +36,7 @@ const (
 	Snapshot       Code = 21 // a directory has snapshots, or does not allow them
 	ReadOnly       Code = 22 // the path is in a snapshot
 	NoAttribute    Code = 23
+	Elsewhere      Code = 24 // the path is in another namespace
 )
 
 // File-system codes read as they do in Hadoop's shell, because scripts search for those words.
@@ -47,6 +48,7 @@ var phrases = [...]string{
 	Unavailable: "Unavailable", SessionExpired: "Session expired", Busy: "The file is being written",
 	Quota: "Quota exceeded", SafeMode: "Name node is in safe mode", Unsupported: "Not supported by this file system",
 	TooLarge: "Too large", Snapshot: "Snapshot error", ReadOnly: "Modification on a read-only snapshot is disallowed", NoAttribute: "No such attribute",
+	Elsewhere: "Is in another namespace",
 }
 
 func (c Code) Error() string {

@@ -201,7 +201,7 @@ func (r *running) awaitFounding(ctx context.Context) error {
 	}
 	ask := func(i int) error {
 		reply, err := askHealth.Call(client, others[i], &rpc.Empty{}, time.Second)
-		for _, role := range node.MasterRoles() {
+		for _, role := range node.Groups(r.config.Settings) {
 			view := reply.Value.Groups[role]
 			if used = used || view.Term > 1; err == nil && !reply.Value.Founding && !view.Running {
 				err = status.Retry
@@ -227,8 +227,8 @@ func (r *running) awaitFounding(ctx context.Context) error {
 	}); err != nil {
 		return context.Cause(ctx)
 	} else if used {
-		return writeFile(filepath.Join(dir, foundedFile), nil)
+		return markFounded(dir, r.config.Settings)
 	}
 	r.log.Info("founds a new cluster")
-	return formatMaster(dir, r.papers.Load().charter, r.config.Self.Name, node.Format)
+	return formatMaster(dir, r.papers.Load().charter, r.config.Self.Name, node.Groups(r.config.Settings), node.Format)
 }

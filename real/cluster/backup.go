@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/howdah/howdah/core/config"
@@ -18,7 +19,7 @@ import (
 	"github.com/howdah/howdah/real"
 )
 
-// A backup is a zip file of the two groups' snapshots. It also has the charter, whose signature says whose it is.
+// A backup is a zip file of the groups' snapshots. It also has the charter, whose signature says whose it is.
 
 // Backup writes the masters' state to a new file. The cluster goes on meanwhile.
 func (c *Cluster) Backup(ctx context.Context, name string) error {
@@ -47,7 +48,7 @@ func (c *Cluster) Backup(ctx context.Context, name string) error {
 	}
 	if err := c.operate(ctx, func(o *operator) error {
 		// The jobs come first, so that each one that has succeeded has its output in the namespace.
-		for _, role := range []node.Role{node.JobTracker, node.NameNode} {
+		for _, role := range append([]node.Role{node.JobTracker}, slices.DeleteFunc(node.Groups(c.charter.shared()), func(role node.Role) bool { return role == node.JobTracker })...) {
 			state, err := consensus.NewClient(o.Env, string(role), c.Masters(), config.Default()).Backup()
 			if err := add(string(role), state, err); err != nil {
 				return err
@@ -114,7 +115,7 @@ func (f Folder) Restore(name string) error {
 			return err
 		}
 	}
-	return errors.Join(real.SyncDir(f.Dir), formatMaster(f.Dir, p.charter, p.self().Name, func(e *env.Env, c node.Config, role node.Role) error {
+	return errors.Join(real.SyncDir(f.Dir), formatMaster(f.Dir, p.charter, p.self().Name, env.SortedKeys(states), func(e *env.Env, c node.Config, role node.Role) error {
 		return node.Restore(e, c, role, states[role])
 	}))
 }
@@ -126,11 +127,15 @@ func readBackup(name string, p *papers) (map[node.Role][]byte, error) {
 	}
 	defer archive.Close()
 	signed, err := fs.ReadFile(archive, charterFile)
-	if err == nil {
-		_, err = openCharter(signed, p.id)
+	if err != nil {
+		return nil, err
+	}
+	then, err := openCharter(signed, p.id)
+	if err != nil {
+		return nil, err
 	}
 	states := map[node.Role][]byte{}
-	for _, role := range node.MasterRoles() {
+	for _, role := range node.Groups(then.shared()) { // a namespace that was added since stays as it is
 		if err == nil {
 			states[role], err = fs.ReadFile(archive, string(role))
 		}

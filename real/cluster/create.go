@@ -118,7 +118,7 @@ func Create(dir, superuser string, masters, workers []string, settings *config.S
 	}
 	return found(dir, described, func(c *Cluster) error {
 		for _, name := range described.Masters {
-			if err := formatMaster(c.NodeDir(name), described, name, node.Format); err != nil {
+			if err := formatMaster(c.NodeDir(name), described, name, node.Groups(settings), node.Format); err != nil {
 				return err
 			}
 		}
@@ -192,8 +192,8 @@ func (c *Cluster) fill() error {
 	})
 }
 
-// formatMaster gives each of a master's roles its first state. A role's folder appears only once it is whole.
-func formatMaster(dir string, described *charter, name string, fill func(*env.Env, node.Config, node.Role) error) error {
+// formatMaster gives some of a master's roles their first state. A role's folder appears only once it is whole.
+func formatMaster(dir string, described *charter, name string, roles []node.Role, fill func(*env.Env, node.Config, node.Role) error) error {
 	resolved, err := described.resolve(described.find(name))
 	if err != nil {
 		return err
@@ -202,7 +202,7 @@ func formatMaster(dir string, described *charter, name string, fill func(*env.En
 	if err != nil {
 		return err
 	}
-	for _, role := range node.MasterRoles() {
+	for _, role := range roles {
 		folder := filepath.Join(dir, string(role))
 		draft := folder + ".draft"
 		if err := errors.Join(os.RemoveAll(draft), os.Mkdir(draft, 0o700)); err != nil {
@@ -216,5 +216,5 @@ func formatMaster(dir string, described *charter, name string, fill func(*env.En
 			return &fs.PathError{Op: "replace", Path: folder, Err: err}
 		}
 	}
-	return writeFile(filepath.Join(dir, foundedFile), nil)
+	return markFounded(dir, resolved.Settings)
 }

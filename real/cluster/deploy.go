@@ -61,6 +61,9 @@ func (c *Cluster) Apply(ctx context.Context, hosts string, restarted func(name s
 		return a, fmt.Errorf("%s: %w", hosts, err)
 	}
 	if err := c.revise(func(described *charter) error {
+		if table := described.shared().Mounts; len(table) > 0 && len(wanted.shared().Mounts) == 0 {
+			wanted.setMounts(table)
+		}
 		described.Settings, described.CertificateDays = wanted.Settings, cmp.Or(wanted.CertificateDays, certificateDays)
 		for _, h := range wanted.Nodes {
 			if old := described.find(h.Name); old != nil {

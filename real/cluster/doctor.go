@@ -150,7 +150,7 @@ func (k *checkup) blocks() {
 	if len(k.answered) == 0 {
 		return
 	}
-	report, err := hdfs.Report.Call(k.leaders.HDFS.NameNode(), &hdfs.ReportRequest{Blocks: true})
+	report, err := k.leaders.HDFS.Survey(&hdfs.ReportRequest{Blocks: true})
 	switch {
 	case err != nil:
 		k.note("", true, "%v", err)

@@ -8,7 +8,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 
+	"github.com/howdah/howdah/core/config"
 	"github.com/howdah/howdah/real"
 	"github.com/howdah/howdah/transport"
 )
@@ -128,6 +131,7 @@ func (c *Cluster) revise(change func(*charter) error, rekeyed ...string) error {
 		return err
 	}
 	c.charter.Revision++
+	mounts := c.charter.shared().Mounts
 	if err := change(c.charter); err != nil {
 		return err
 	}
@@ -137,8 +141,10 @@ func (c *Cluster) revise(change func(*charter) error, rekeyed ...string) error {
 	}
 	for i := range c.charter.Nodes {
 		h := &c.charter.Nodes[i]
-		if _, err := c.charter.resolve(h); err != nil {
+		if resolved, err := c.charter.resolve(h); err != nil {
 			return err
+		} else if !slices.Equal(resolved.Settings.Mounts, mounts) {
+			return fmt.Errorf("%s is %q on every node, and changes only with: howdah cluster add namespace", config.MountsKey, strings.Join(mounts, ","))
 		} else if _, named := keys[h.Name]; named || h.Certificate == "" {
 			if keys[h.Name], err = c.provision(authority, h); err != nil {
 				return err

@@ -17,11 +17,11 @@ import (
 type Insides struct {
 	Health health.Node
 	// A group's view and its digest are of the same moment, as is the rest of its daemon's state.
-	Groups    map[node.Role]consensus.View
-	Digests   map[node.Role]uint64
-	Namespace hdfs.NamespaceView
-	Live      []string
-	// Holders has each block's whole replicas, and its damaged ones.
+	Groups     map[node.Role]consensus.View
+	Digests    map[node.Role]uint64
+	Namespaces [hdfs.MaxPools]hdfs.NamespaceView
+	Live       [hdfs.MaxPools][]string
+	// Holders has each block's and shard's whole replicas, and its damaged ones.
 	Holders map[hdfs.BlockID][2][]string
 	Jobs    []*wire.JobStatus
 }
@@ -41,11 +41,14 @@ func (r *running) insides(collect bool) Insides {
 				in.Jobs = d.JobTracker.View()
 				return
 			}
-			in.Namespace, in.Live = d.NameNode.View(), d.NameNode.Live()
-			for _, file := range in.Namespace.Files {
+			pool, _ := role.Pool()
+			in.Namespaces[pool], in.Live[pool] = d.NameNodes[pool].View(), d.NameNodes[pool].Live()
+			for _, file := range in.Namespaces[pool].Files {
 				for _, block := range file.Blocks {
-					whole, damaged := d.NameNode.Holders(block.ID)
-					in.Holders[block.ID] = [2][]string{whole, damaged}
+					for _, id := range block.ID.Pieces() {
+						whole, damaged := d.NameNodes[pool].Holders(id)
+						in.Holders[id] = [2][]string{whole, damaged}
+					}
 				}
 			}
 		})

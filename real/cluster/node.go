@@ -101,6 +101,9 @@ func (r *running) serve(ctx context.Context) (err error) {
 	if master && r.papers.Load().charter.Deployed {
 		err = r.awaitFounding(ctx)
 	}
+	if master && err == nil {
+		err = r.foundNamespaces()
+	}
 	if err == nil {
 		r.daemons.Store(node.Start(r.machine, r.config))
 		r.founding.Store(false)
@@ -180,7 +183,7 @@ func (r *running) prepare(ctx context.Context, options NodeOptions) (err error) 
 	if settings.Audit {
 		r.audit = health.NewAudit(&health.LogFile{Name: filepath.Join(r.folder.Dir, auditFile), Size: settings.LogSize, Count: settings.LogFiles}, r.log)
 	}
-	r.fixed = health.Node{Name: r.config.Self.Name, Address: r.config.Self.Address, Rack: string(r.config.Rack), Roles: r.config.Roles, Started: time.Now()}
+	r.fixed = health.Node{Name: r.config.Self.Name, Address: r.config.Self.Address, Rack: string(r.config.Rack), Roles: r.config.Daemons(), Started: time.Now()}
 	if machine.Separation, err = r.prepareWorker(ctx); err != nil {
 		return err
 	}
@@ -238,7 +241,7 @@ func (r *running) servePages(out io.Writer) (*web.Server, error) {
 	site := web.Site{Node: r.health, Token: web.Token(p.id.Secret("pages")), MetricsToken: p.charter.MetricsToken}
 	site.Removed = func() []string { return r.papers.Load().charter.Removed }
 	if slices.Contains(r.config.Roles, node.NameNode) {
-		site.Leaders = health.NewLeaders(r.machine, r.config.Masters, r.config.Superuser)
+		site.Leaders = health.NewLeaders(r.machine, r.config.Masters, settings.Mounts, r.config.Superuser)
 	}
 	site.Masters, site.Metrics = r.config.Masters.Present(), r.metrics.Handler(r.health, site.Leaders)
 	server, err := site.Serve(settings.WebAddress, settings.MetricsAddress)

@@ -45,6 +45,7 @@ func (c *Cluster) operate(ctx context.Context, use func(*operator) error) error 
 	defer machine.Close()
 	domain, e := machine.NewDomain("client", c.Dir)
 	settings := config.Default()
+	settings.Mounts = c.charter.shared().Mounts
 	settings.FailoverTimeout = callTimeout // which covers an election
 	o := &operator{Env: e, Cluster: c, leaders: jobclient.NewCluster(e, client.Config{Masters: c.Masters(), Settings: settings}, nil), agents: rpc.NewClient(e, agent)}
 	return domain.Run(ctx, func() error { return use(o) })

@@ -105,7 +105,7 @@ func (c *Cluster) AddMaster(ctx context.Context) error {
 }
 
 func (o *operator) setSeat(seat *consensus.Seat) error {
-	for _, role := range node.MasterRoles() {
+	for _, role := range node.Groups(o.charter.shared()) {
 		if _, err := consensus.SetSeat.Call(consensus.NewClient(o.Env, string(role), o.Masters(), config.Default()), seat); err != nil {
 			return err
 		}
@@ -178,7 +178,7 @@ func (o *operator) decommission(name string) error {
 	if err != nil || !is(func(hdfs.Service) bool { return true }) { // one that never started has nothing
 		return err
 	}
-	_, err = hdfs.SetService.Call(o.leaders.HDFS.NameNode(), &hdfs.ServiceRequest{Nodes: []string{name}, Service: hdfs.Service_DECOMMISSIONING})
+	err = o.leaders.HDFS.SetService(&hdfs.ServiceRequest{Nodes: []string{name}, Service: hdfs.Service_DECOMMISSIONING})
 	for ; err == nil; err = o.Sleep(200 * time.Millisecond) {
 		report, _ = o.leaders.HDFS.Report() // the decommission goes on through an election
 		if is(func(s hdfs.Service) bool { return s == hdfs.Service_DECOMMISSIONED }) {

@@ -24,7 +24,7 @@ const offeredPercent = 80
 // guardFolder takes from others whatever access a copy to this host has given them.
 func (r *running) guardFolder() error {
 	names := []string{r.folder.identity(), filepath.Join(r.folder.Dir, logFile), filepath.Join(r.folder.Dir, auditFile)}
-	for _, role := range r.config.Roles {
+	for _, role := range r.config.Daemons() {
 		names = append(names, filepath.Join(r.folder.Dir, string(role)))
 	}
 	for _, name := range names {

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/howdah/howdah/core/hdfs"
+	"github.com/howdah/howdah/core/hdfs/client"
 	"github.com/howdah/howdah/core/node"
 )
 
@@ -54,13 +56,16 @@ func (c *Cluster) Status(ctx context.Context) ([]NodeStatus, error) {
 		leaders := map[node.Role]string{}
 		if c.Deployed() || 2*runningMasters > c.shape().Masters {
 			// Having no leader is a status, not an error. One that has been deposed may not know it, so the groups are asked.
-			nameNode, _ := o.leaders.HDFS.Report()
+			nameNodes, _ := client.Everywhere(o.leaders.HDFS, hdfs.Report, &hdfs.ReportRequest{})
+			for pool, report := range nameNodes {
+				leaders[node.NameNodeOf(hdfs.Pool(pool))] = report.Leader
+			}
 			jobTracker, _ := o.leaders.Report()
-			leaders[node.NameNode], leaders[node.JobTracker] = nameNode.GetLeader(), jobTracker.GetLeader()
+			leaders[node.JobTracker] = jobTracker.GetLeader()
 		}
 		return o.each(func(i int, h host) {
 			n := &nodes[i]
-			n.Leads = slices.DeleteFunc(node.MasterRoles(), func(role node.Role) bool { return leaders[role] != h.Name })
+			n.Leads = slices.DeleteFunc(node.Groups(c.charter.shared()), func(role node.Role) bool { return leaders[role] != h.Name })
 			own, err := o.health(h)
 			if err == nil {
 				n.PID, n.Address, n.Pages, n.Gateways, err = own.Process.PID, own.Address, own.Pages, own.Gateways, own.Unready()

@@ -12,6 +12,7 @@ import (
 
 	"github.com/howdah/howdah/core/env"
 	"github.com/howdah/howdah/core/hdfs"
+	"github.com/howdah/howdah/core/hdfs/client"
 	"github.com/howdah/howdah/core/mapreduce/wire"
 	"github.com/howdah/howdah/core/rpc"
 	"github.com/howdah/howdah/transport"
@@ -70,7 +71,7 @@ func (c *Cluster) SetGroups(ctx context.Context, name string, groups []string) e
 		return err
 	}
 	return c.operate(ctx, func(o *operator) error {
-		_, err := hdfs.SetGroups.Call(o.leaders.HDFS.NameNode(), &hdfs.Membership{User: name, Groups: groups})
+		_, err := client.Everywhere(o.leaders.HDFS, hdfs.SetGroups, &hdfs.Membership{User: name, Groups: groups})
 		return err
 	})
 }

@@ -120,7 +120,7 @@ func Dial(ctx context.Context, options Options) (*Client, error) {
 }
 
 func (c *Client) adoptSettings(own []string) error {
-	report, err := hdfs.Report.Call(c.HDFS.NameNode(), &hdfs.ReportRequest{})
+	report, err := hdfs.Report.Call(c.HDFS.NameNode("/"), &hdfs.ReportRequest{})
 	if err != nil {
 		return err
 	}
@@ -130,7 +130,12 @@ func (c *Client) adoptSettings(own []string) error {
 	if i := slices.IndexFunc(report.Settings, func(s string) bool { return strings.HasPrefix(s, "fs.trash.interval=") }); i >= 0 {
 		own = append(slices.Clone(own), report.Settings[i]) // as in Hadoop, a client cannot turn off the cluster's trash
 	}
-	return cmp.Or(c.Settings.Apply(report.Settings...), c.Settings.Apply(own...), cluster.CheckClientSettings(c.Settings))
+	err = c.Settings.Apply(append([]string{config.MountsKey + "="}, report.Settings...)...)
+	mounts := c.Settings.Mounts
+	if err = cmp.Or(err, c.Settings.Apply(own...)); err == nil && !slices.Equal(mounts, c.Settings.Mounts) {
+		err = fmt.Errorf("%s is the cluster's to say; see howdah cluster add namespace", config.MountsKey)
+	}
+	return cmp.Or(err, cluster.CheckClientSettings(c.Settings))
 }
 
 // Here returns a runner of the built-in jobs in this process, whose tasks can use both this host's files and the cluster's.

@@ -85,3 +85,23 @@ func (c *Client) CreateSnapshot(dir, name string) (string, error) {
 func (c *Client) DeleteSnapshot(dir, name string) error {
 	return c.do("snapshot", dir, func() error { return c.system.DeleteSnapshot(dir, name) })
 }
+
+// SetCoding gives a directory the erasure-coding policy, such as RS-6-3-1024k, of the files that are made under it from
+// now on. With "replication" they are not coded, and with no name the directories above it decide.
+func (c *Client) SetCoding(dir, policy string) error {
+	return c.do("code", dir, func() (err error) {
+		var coding hdfs.Coding
+		if policy != "" {
+			if coding, err = hdfs.ParseCoding(policy); err != nil {
+				return err
+			}
+		}
+		return c.system.SetCoding(dir, coding)
+	})
+}
+
+// Coding returns a file's policy, or the one that holds in a directory. It is empty for replication.
+func (c *Client) Coding(name string) (string, error) {
+	coding, err := get(c, "stat", name, c.system.Coding)
+	return coding.String(), err
+}

@@ -41,7 +41,7 @@ func making(name string, err error) error {
 func (s *session) mkdirs(r *wire.MkdirsRequest) (*wire.Truth, error) {
 	request := &hdfs.MkdirRequest{Path: s.fs.Abs(r.GetSrc()), Parents: r.GetParents()}
 	request.Mode, request.Masked = modes(r.Masked, r.Unmasked)
-	_, err := hdfs.Mkdir.Call(s.fs.NameNode(), request)
+	_, err := hdfs.Mkdir.Call(s.fs.NameNode(r.GetSrc()), request)
 	if errors.Is(err, status.Exists) && !request.Parents {
 		if there, _ := s.fs.Status(request.Path); there.Directory { // if that cannot be told, the error stands
 			err = nil
@@ -53,7 +53,7 @@ func (s *session) mkdirs(r *wire.MkdirsRequest) (*wire.Truth, error) {
 func (s *session) move(r *wire.RenameRequest, into bool) error {
 	err := absolute(r.GetDst())
 	if err == nil {
-		_, err = hdfs.Rename.Call(s.fs.NameNode(), &hdfs.RenameRequest{From: s.fs.Abs(r.GetSrc()), To: s.fs.Abs(r.GetDst()), Overwrite: !into && r.GetOverwrite(), Into: into})
+		_, err = hdfs.Rename.Call(s.fs.NameNode(r.GetSrc()), &hdfs.RenameRequest{From: s.fs.Abs(r.GetSrc()), To: s.fs.Abs(r.GetDst()), Overwrite: !into && r.GetOverwrite(), Into: into})
 	}
 	return err
 }
@@ -76,7 +76,7 @@ func (s *session) rename2(r *wire.RenameRequest) (*wire.Empty, error) {
 }
 
 func (s *session) delete(r *wire.DeleteRequest) (*wire.Truth, error) {
-	_, err := hdfs.Delete.Call(s.fs.NameNode(), &hdfs.DeleteRequest{Path: s.fs.Abs(r.GetSrc()), Recursive: r.GetRecursive()})
+	_, err := hdfs.Delete.Call(s.fs.NameNode(r.GetSrc()), &hdfs.DeleteRequest{Path: s.fs.Abs(r.GetSrc()), Recursive: r.GetRecursive()})
 	return whether(err, status.NotFound, status.NotDirectory, status.Invalid)
 }
 
@@ -93,13 +93,13 @@ func (s *session) concat(r *wire.ConcatRequest) (*wire.Empty, error) {
 
 // recoverLease does not wait: the client asks until it hears that the file is closed.
 func (s *session) recoverLease(r *wire.Path) (*wire.Truth, error) {
-	f, err := hdfs.RecoverLease.Call(s.fs.NameNode(), &hdfs.LeaseRequest{Path: s.fs.Abs(r.GetSrc())})
+	f, err := hdfs.RecoverLease.Call(s.fs.NameNode(r.GetSrc()), &hdfs.LeaseRequest{Path: s.fs.Abs(r.GetSrc())})
 	return &wire.Truth{Result: new(!f.Open)}, err
 }
 
 func (s *session) change(src string, r *hdfs.AttributesRequest) error {
 	r.Path = s.fs.Abs(src)
-	_, err := hdfs.SetAttributes.Call(s.fs.NameNode(), r)
+	_, err := hdfs.SetAttributes.Call(s.fs.NameNode(src), r)
 	return err
 }
 

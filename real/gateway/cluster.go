@@ -5,6 +5,7 @@ import (
 
 	"github.com/howdah/howdah/core/env"
 	"github.com/howdah/howdah/core/hdfs"
+	"github.com/howdah/howdah/core/hdfs/client"
 	"github.com/howdah/howdah/real/gateway/internal/wire"
 )
 
@@ -27,7 +28,7 @@ func (s *session) totals(*wire.Empty) (*wire.Totals, error) {
 	if err != nil {
 		return nil, err
 	}
-	report, err := hdfs.Report.Call(s.fs.NameNode(), &hdfs.ReportRequest{Blocks: true})
+	report, err := s.fs.Survey(&hdfs.ReportRequest{Blocks: true})
 	return &wire.Totals{
 		Capacity: &space.Capacity, Used: &space.Used, Remaining: &space.Free, UnderReplicated: &report.UnderReplicated, Corrupt: &report.Corrupt, Missing: &report.Missing,
 	}, err
@@ -49,10 +50,10 @@ func (s *session) nodes(r *wire.Number) (*wire.Nodes, error) {
 
 func (s *session) safeMode(r *wire.Number) (*wire.Truth, error) {
 	if r.GetValue() == getSafeMode {
-		report, err := hdfs.Report.Call(s.fs.NameNode(), &hdfs.ReportRequest{})
+		report, err := s.fs.Survey(&hdfs.ReportRequest{})
 		return &wire.Truth{Result: new(report.SafeMode || report.Starting)}, err
 	}
 	enter := r.GetValue() == enterSafeMode
-	_, err := hdfs.SetSafeMode.Call(s.fs.NameNode(), &hdfs.SafeModeRequest{Enter: enter})
+	_, err := client.Everywhere(s.fs, hdfs.SetSafeMode, &hdfs.SafeModeRequest{Enter: enter})
 	return &wire.Truth{Result: &enter}, err
 }

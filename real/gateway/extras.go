@@ -7,7 +7,6 @@ import (
 
 	"github.com/howdah/howdah/core/hdfs"
 	"github.com/howdah/howdah/core/hdfs/client"
-	"github.com/howdah/howdah/core/rpc"
 	"github.com/howdah/howdah/core/status"
 	"github.com/howdah/howdah/real/gateway/internal/wire"
 )
@@ -106,7 +105,7 @@ func (s *session) renameSnapshot(r *wire.NamesRequest) (*wire.Empty, error) {
 }
 
 func (s *session) snapshottables(*wire.Empty) (*wire.SnapshottablesReply, error) {
-	found, err := hdfs.ListSnapshottables.Call(s.fs.NameNode(), &rpc.Empty{})
+	found, err := s.fs.Snapshottables()
 	if len(found.Directories) == 0 {
 		return &wire.SnapshottablesReply{}, err
 	}

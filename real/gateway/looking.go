@@ -75,7 +75,7 @@ func (s *session) locatedFileInfo(r *wire.Path) (*wire.StatusReply, error) {
 
 // listing says only whether more remain, and not how many.
 func (s *session) listing(r *wire.ListRequest) (*wire.ListReply, error) {
-	page, err := hdfs.List.Call(s.fs.NameNode(), &hdfs.ListRequest{Path: s.fs.Abs(r.GetSrc()), After: string(r.After), Locations: r.GetLocations()})
+	page, err := s.fs.Page(&hdfs.ListRequest{Path: s.fs.Abs(r.GetSrc()), After: string(r.After), Locations: r.GetLocations()})
 	listing := &wire.Listing{Remaining: new(uint32(0))}
 	switch {
 	case errors.Is(err, status.NotDirectory):
@@ -196,8 +196,11 @@ func (s *session) checkAccess(r *wire.NumberRequest) (*wire.Empty, error) {
 func (s *session) contentSummary(r *wire.Path) (*wire.SummaryReply, error) {
 	t, err := s.fs.Summarize(r.GetSrc())
 	coding := ""
-	if t.Directories == 0 {
-		coding = "Replicated"
+	if err == nil {
+		var policy hdfs.Coding
+		if policy, err = s.fs.Coding(r.GetSrc()); policy != 0 || t.Directories == 0 {
+			coding = cmp.Or(policy.String(), "Replicated")
+		}
 	}
 	return &wire.SummaryReply{Summary: &wire.Summary{
 		Length: &t.Size, Files: &t.Files, Directories: &t.Directories, Quota: &t.NameQuota, Space: &t.Space, SpaceQuota: &t.SpaceQuota, Coding: &coding,

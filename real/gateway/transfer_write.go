@@ -79,7 +79,8 @@ func (t *transfer) receive(u *upload, block uint64, sums *wire.Sums) error {
 		if err != nil {
 			acks = nil // those packets may not have been flushed
 		}
-		dirty = !flushes && (dirty || len(p.data) > 0)
+		// A pause would end a coded file's group, and Hadoop promises nothing of such a file's bytes before it is closed.
+		dirty = !flushes && (dirty || len(p.data) > 0) && u.writer.Status().Coding == 0
 		if acks, pending = appendDelimited(acks, &wire.Ack{Sequence: new(p.GetSequence()), Statuses: []uint32{outcome}}), pending+1; settles || err != nil {
 
 			if _, lost := t.conn.Write(acks); err != nil || lost != nil {

@@ -18,7 +18,7 @@ func webOps() map[string]webOp {
 		"GETFILESTATUS": {get, (*webCall).fileStatus}, "GETFILELINKSTATUS": {get, (*webCall).fileStatus},
 		"LISTSTATUS": {get, (*webCall).listStatus}, "LISTSTATUS_BATCH": {get, (*webCall).listBatch}, "GETFILEBLOCKLOCATIONS": {get, (*webCall).fileBlocks},
 		"GETCONTENTSUMMARY": {get, (*webCall).summary}, "GETQUOTAUSAGE": {get, (*webCall).usage}, "CHECKACCESS": {get, (*webCall).access},
-		"GETHOMEDIRECTORY": {get, home("")}, "GETTRASHROOT": {get, home("/.Trash")}, "GETSERVERDEFAULTS": {get, (*webCall).defaults}, "GETSTATUS": {get, (*webCall).space},
+		"GETHOMEDIRECTORY": {get, (*webCall).home}, "GETTRASHROOT": {get, (*webCall).trash}, "GETSERVERDEFAULTS": {get, (*webCall).defaults}, "GETSTATUS": {get, (*webCall).space},
 		"GETACLSTATUS": {get, (*webCall).acl}, "GETXATTRS": {get, (*webCall).getXattrs}, "LISTXATTRS": {get, (*webCall).listXattrs},
 		"GETSNAPSHOTDIFF": {get, (*webCall).snapshotDiff}, "GETSNAPSHOTTABLEDIRECTORYLIST": {get, (*webCall).snapshottableList},
 		"GETDELEGATIONTOKEN": {get, func(*webCall) (document, error) { return map[string]*string{"Token": nil}, nil }},

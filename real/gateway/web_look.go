@@ -157,8 +157,10 @@ func (c *webCall) defaults() (document, error) {
 	return map[string]defaults{"FsServerDefaults": {d.GetBlockSize(), d.GetChunk(), d.GetPacket(), d.GetReplication(), d.GetBuffer(), d.GetTrashMinutes(), d.GetChecksum(), false, 0}}, err
 }
 
-func home(under string) func(*webCall) (document, error) {
-	return func(c *webCall) (document, error) { return map[string]string{"Path": c.fs.Home() + under}, nil }
+func (c *webCall) home() (document, error) { return map[string]string{"Path": c.fs.Home()}, nil }
+
+func (c *webCall) trash() (document, error) {
+	return map[string]string{"Path": c.fs.Trash(c.path).Root}, nil
 }
 
 func (c *webCall) access() (document, error) {

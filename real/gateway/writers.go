@@ -13,7 +13,7 @@ import (
 )
 
 // The flags of create and append.
-const overwriteFlag, newBlockFlag = 0x02, 0x20
+const overwriteFlag, newBlockFlag, replicateFlag = 0x02, 0x20, 0x80
 
 const (
 	// maxUploads bounds the files that are open for writing through a gateway.
@@ -106,11 +106,18 @@ func (g *Gateway) forget(u *upload) {
 }
 
 func createFile(system *client.Client, r *wire.CreateRequest) (*client.Writer, error) {
-	if r.GetCoding() != "" && r.GetCoding() != "replication" {
-		return nil, status.Unsupported.Errorf("Howdah has no erasure coding")
+	var coding hdfs.Coding
+	if r.GetFlags()&replicateFlag != 0 {
+		coding = hdfs.Replicated
+	} else if r.GetCoding() != "" {
+		var err error
+		if coding, err = hdfs.ParseCoding(r.GetCoding()); err != nil {
+			return nil, err
+		}
 	}
 	request := &hdfs.CreateRequest{
 		Path: system.Abs(r.GetSrc()), Overwrite: r.GetFlags()&overwriteFlag != 0, Parents: r.GetParents(), Replication: r.GetReplication(), BlockSize: r.GetBlockSize(),
+		Coding: uint32(coding),
 	}
 	request.Mode, request.Masked = modes(r.Masked, r.Unmasked)
 	w, err := system.CreateAs(request)
@@ -171,7 +178,7 @@ func (s *session) addBlock(r *wire.AddBlockRequest) (*wire.LocatedReply, error) 
 		}
 		offset := max(u.block.GetOffset()+u.received, w.Status().Length)
 		delete(s.blocks, u.block.GetBlock().GetId())
-		id := e.Rand.Uint64()>>2 | 1<<62 // no real block has it, and a client takes a negative one for a coded group
+		id := e.Rand.Uint64() >> 1 // a client takes a negative one for a coded group
 		u.secret, u.received, s.blocks[id] = e.Secret(16), 0, u
 		u.block = place(&wire.Block{Pool: new(pool), Id: &id, Stamp: new(uint64(1)), Length: new(int64(0))}, offset, u.secret, []*wire.Node{s.self()})
 		return nil
@@ -219,8 +226,7 @@ func (s *session) renewLease(r *wire.Text) (*wire.Empty, error) {
 		return done(nil)
 	}
 	h.heard = s.backend.Env.Now()
-	_, err := hdfs.RenewLease.Call(h.fs.NameNode(), &rpc.Empty{})
-	return done(err)
+	return done(h.fs.RenewLeases())
 }
 
 // forgetSilentWriters drops the clients whose leases have run out, and when it is canceled all of them.

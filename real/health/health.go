@@ -24,9 +24,10 @@ const ExpiryWarning = 90 * 24 * time.Hour
 
 // Node is one node's account of itself.
 type Node struct {
-	Name    string      `json:"name"`
-	Address string      `json:"address"`
-	Rack    string      `json:"rack"`
+	Name    string `json:"name"`
+	Address string `json:"address"`
+	Rack    string `json:"rack"`
+	// Roles are those of its daemons.
 	Roles   []node.Role `json:"roles"`
 	Version string      `json:"version"`
 	Started time.Time   `json:"started"`
@@ -100,7 +101,9 @@ func (n *Node) Unready() error {
 		return errors.New("it has no data, and waits to hear from every other master whether the cluster is new")
 	}
 	for _, role := range n.Roles {
+		pool, _ := role.Pool()
 		switch view := n.Groups[role]; {
+		case pool != 0 && view.Term == 1: // the namespace is being added, and waits for other masters to restart
 		case role.Kind() == env.Master && !view.Led:
 			return fmt.Errorf("its %s has no leader, or has not caught up with it", role)
 		case role.Kind() == env.Master && !view.Votes:

@@ -159,7 +159,7 @@ func collectStorage(to gauges, s Storage) {
 	}
 	add(to, "cluster_capacity_bytes", "The size of the live DataNodes' disks.", capacity)
 	add(to, "cluster_used_bytes", "What their replicas take.", used)
-	add(to, "cluster_files", "The files.", s.Root.GetFiles())
+	add(to, "cluster_files", "The files.", s.Root.Files)
 	add(to, "cluster_safe_mode", "Whether the file system is read-only.", bit(s.SafeMode))
 	for state, count := range map[string]int64{"under-replicated": s.UnderReplicated, "corrupt": s.Corrupt, "missing": s.Missing} {
 		add(to, "cluster_unwell_blocks", "The blocks that are not as they should be.", count, "state", state)

@@ -9,6 +9,7 @@ import (
 	"github.com/howdah/howdah/core/config"
 	"github.com/howdah/howdah/core/consensus"
 	"github.com/howdah/howdah/core/env"
+	"github.com/howdah/howdah/core/fs"
 	"github.com/howdah/howdah/core/hdfs"
 	"github.com/howdah/howdah/core/hdfs/client"
 	"github.com/howdah/howdah/core/mapreduce/wire"
@@ -37,10 +38,10 @@ type Leaders struct {
 }
 
 // NewLeaders returns clients that act as the machine's user. A master must name one to act for.
-func NewLeaders(machine *real.Machine, masters topology.Masters, onBehalf string) *Leaders {
+func NewLeaders(machine *real.Machine, masters topology.Masters, mounts hdfs.Mounts, onBehalf string) *Leaders {
 	domain, e := machine.NewDomain("pages", ".")
 	settings := config.Default()
-	settings.FailoverTimeout = askTimeout
+	settings.FailoverTimeout, settings.Mounts = askTimeout, mounts
 	return &Leaders{
 		HDFS:       client.New(e, client.Config{Masters: masters, Settings: settings}).OnBehalf(onBehalf, 0),
 		JobTracker: consensus.NewClient(e, yarn.JobTracker, masters, settings).OnBehalf(onBehalf, 0), domain: domain, env: e,
@@ -56,20 +57,21 @@ func (l *Leaders) Outside(work func()) { l.domain.Outside(work) }
 // Storage is what the leading NameNode says.
 type Storage struct {
 	*hdfs.ClusterReport
-	Root *hdfs.Summary
+	Root *fs.Summary
 }
 
 // Storage is called from within Ask. In a large cluster, its counts of blocks may be minutes old.
 func (l *Leaders) Storage() (s Storage, err error) {
 	began := l.env.Now()
 	count := l.counted == nil || began >= l.recount
-	if s.ClusterReport, err = hdfs.Report.Call(l.HDFS.NameNode(), &hdfs.ReportRequest{Nodes: true, Blocks: count}); err != nil {
+	if s.ClusterReport, err = l.HDFS.Survey(&hdfs.ReportRequest{Nodes: true, Blocks: count}); err != nil {
 		return s, err
 	} else if count {
 		l.counted, l.recount = s.ClusterReport, began.Add(restFactor*l.env.Since(began))
 	}
 	s.UnderReplicated, s.Corrupt, s.Missing = l.counted.UnderReplicated, l.counted.Corrupt, l.counted.Missing
-	s.Root, _ = hdfs.Summarize.Call(l.HDFS.NameNode(), &hdfs.StatRequest{Path: "/"}) // only a superuser is sure to be told
+	root, _ := l.HDFS.Summarize("/") // only a superuser is sure to be told
+	s.Root = &root
 	return s, nil
 }
 

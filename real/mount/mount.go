@@ -77,6 +77,8 @@ func (m *mount) errno(err error) syscall.Errno {
 	}
 	m.log.Warn("a call failed", "error", err)
 	switch status.Of(err) {
+	case status.Elsewhere:
+		return syscall.EXDEV
 	case status.Invalid:
 		return syscall.EINVAL
 	case status.Busy, status.Snapshot:

@@ -3,6 +3,7 @@ package web
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
 	"mime"
 	"net/http"
@@ -69,7 +70,7 @@ func (s Site) files(f *frame, query url.Values) (*filesPage, error) {
 		return p, err
 	}
 	offset, _ := strconv.ParseInt(query.Get("offset"), 10, 64) // without one it is 0
-	located, err := hdfs.Locate.Call(s.Leaders.HDFS.NameNode(), &hdfs.LocateRequest{Path: name, Offset: offset})
+	located, err := hdfs.Locate.Call(s.Leaders.HDFS.NameNode(name), &hdfs.LocateRequest{Path: name, Offset: offset})
 	if err != nil {
 		return nil, err
 	}
@@ -94,10 +95,15 @@ func (p *filesPage) place(blocks []*hdfs.LocatedBlock) {
 	p.Racks = slices.Compact(p.Racks)
 	for _, block := range blocks {
 		placed := placedBlock{block, make([][]replica, len(p.Racks))}
-		for i, host := range block.Hosts {
-			column := &placed.ByRack[slices.Index(p.Racks, host.Rack)]
-			*column = append(*column, replica{host.Name, i >= len(block.Hosts)-int(block.Corrupt)})
-			slices.SortFunc(*column, func(a, b replica) int { return strings.Compare(a.Node, b.Node) })
+		for _, part := range block.Parts() {
+			for i, host := range part.Hosts {
+				column, label := &placed.ByRack[slices.Index(p.Racks, host.Rack)], host.Name
+				if part != block {
+					label += fmt.Sprint(", shard ", part.Block.BlockID().Index())
+				}
+				*column = append(*column, replica{label, i >= len(part.Hosts)-int(part.Corrupt)})
+				slices.SortFunc(*column, func(a, b replica) int { return strings.Compare(a.Node, b.Node) })
+			}
 		}
 		p.Blocks = append(p.Blocks, placed)
 	}

@@ -115,7 +115,7 @@ func repair(b bench, _ []byte) (time.Duration, error) {
 		} else if b.Since(killed) > 10*time.Minute {
 			return 0, errors.New("the blocks were not repaired within 10 minutes")
 		}
-		report, err := hdfs.Report.Call(b.HDFS.NameNode(), &hdfs.ReportRequest{Blocks: true})
+		report, err := b.HDFS.Survey(&hdfs.ReportRequest{Blocks: true})
 		if err != nil || report.UnderReplicated == 0 && began != 0 {
 			return b.Since(began), err
 		} else if report.UnderReplicated > 0 && began == 0 {

@@ -87,7 +87,7 @@ func simulate(ctx context.Context, profile *scenarios.Scenario, t trial, runs in
 				config := c.Config
 				config.Place = topology.Place{} // as a real client's is, unless it is a task
 				times, err = t.measure(bench{c.Env, jobclient.NewCluster(c.Env, config, c.Jobs), func() error {
-					_, err := hdfs.Summarize.Call(c.Cluster.HDFS.NameNode(), &hdfs.StatRequest{Path: "/"})
+					_, err := hdfs.Summarize.Call(c.Cluster.HDFS.NameNode("/"), &hdfs.StatRequest{Path: "/"})
 					return err
 				}}, runs)
 				return err

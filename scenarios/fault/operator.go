@@ -9,10 +9,10 @@ import (
 	"github.com/howdah/howdah/core/env"
 	"github.com/howdah/howdah/core/hdfs"
 	"github.com/howdah/howdah/core/hdfs/client"
+	"github.com/howdah/howdah/core/node"
 	"github.com/howdah/howdah/core/rpc"
 	"github.com/howdah/howdah/core/status"
 	"github.com/howdah/howdah/core/topology"
-	"github.com/howdah/howdah/core/yarn"
 	"github.com/howdah/howdah/scenarios/param"
 	"github.com/howdah/howdah/sim"
 )
@@ -22,29 +22,35 @@ type Operator struct {
 	*env.Env
 	Settings *config.Settings
 	Masters  topology.Masters
-	// Groups are the NameNodes and the JobTrackers. Their calls never give up.
-	Groups []*consensus.Client
+	// Groups are the NameNodes of each namespace, and the JobTrackers. Their calls never give up.
+	Groups, NameNodes []*consensus.Client
+}
+
+// everywhere makes a call in each namespace.
+func everywhere[Q rpc.Message](method consensus.Method[Q, *rpc.Empty], request Q) func(*Operator) error {
+	return func(o *Operator) error {
+		for _, nameNode := range o.NameNodes {
+			if _, err := method.Call(nameNode, request); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
 }
 
 func operatorKinds() []Kind {
 	return []Kind{
 		{Name: "safe-mode", Help: "An operator makes the file system read-only; its node is ignored", Inject: func(s *Strike) func() {
 			set := func(enter bool) {
-				s.Operate(func(o *Operator) error {
-					_, err := hdfs.SetSafeMode.Call(o.Groups[0], &hdfs.SafeModeRequest{Enter: enter})
-					return err
-				})
+				s.Operate(everywhere(hdfs.SetSafeMode, &hdfs.SafeModeRequest{Enter: enter}))
 			}
 			s.Struck()
 			set(true)
 			return func() { set(false) }
 		}},
-		{Name: "checkpoint", Help: "An operator has the NameNodes take a snapshot; its node is ignored", Gentle: true, Inject: once(func(o *Operator) error {
-			_, err := consensus.Checkpoint.Call(o.Groups[0], &rpc.Empty{})
-			return err
-		})},
+		{Name: "checkpoint", Help: "An operator has the NameNodes take a snapshot; its node is ignored", Gentle: true, Inject: once(everywhere(consensus.Checkpoint, &rpc.Empty{}))},
 		{Name: "balance", Help: "An operator evens out the disks as far as can be; its node is ignored", Gentle: true, Inject: once(func(o *Operator) error {
-			_, err := client.Balance(o.Env, o.Groups[0], o.Settings, 0, nil)
+			_, err := client.Balance(o.Env, o.NameNodes, o.Settings, 0, nil)
 			if errors.Is(err, status.SafeMode) {
 				return nil
 			}
@@ -71,9 +77,9 @@ func handOver(s *Strike) func() {
 	s.Struck()
 	s.Operate(func(o *Operator) error {
 		for _, master := range o.Masters {
-			for _, service := range []string{hdfs.NameNode, yarn.JobTracker} {
+			for _, service := range node.Groups(o.Settings) {
 				if slices.Contains(s.Nodes, s.World.Node(master.Name)) {
-					_, _ = consensus.HandOver.Call(rpc.NewClient(o.Env, service), master, &rpc.Empty{}, rpc.DialTimeout) // one that is down leads nothing
+					_, _ = consensus.HandOver.Call(rpc.NewClient(o.Env, string(service)), master, &rpc.Empty{}, rpc.DialTimeout) // one that is down leads nothing
 				}
 			}
 		}
@@ -84,10 +90,7 @@ func handOver(s *Strike) func() {
 
 func decommission(s *Strike) func() {
 	set := func(node *sim.Node, service hdfs.Service) {
-		s.Operate(func(o *Operator) error {
-			_, err := hdfs.SetService.Call(o.Groups[0], &hdfs.ServiceRequest{Nodes: []string{node.Name()}, Service: service})
-			return err
-		})
+		s.Operate(everywhere(hdfs.SetService, &hdfs.ServiceRequest{Nodes: []string{node.Name()}, Service: service}))
 	}
 	return s.each(func(node *sim.Node) func() {
 		release, ok := s.Drain(node)

@@ -12,6 +12,7 @@ import (
 	"github.com/howdah/howdah/checker"
 	"github.com/howdah/howdah/core/config"
 	"github.com/howdah/howdah/core/env"
+	"github.com/howdah/howdah/core/fs"
 	"github.com/howdah/howdah/core/hdfs"
 	"github.com/howdah/howdah/scenarios/param"
 )
@@ -21,7 +22,7 @@ const maxRealBytes = 1 << 30
 
 func filesKind() Kind {
 	return Kind{
-		Name: "files", Help: "Clients write, append to, flush, truncate, join, snapshot, read and delete files; every acknowledged byte must read back",
+		Name: "files", Help: "Clients write, append to, flush, truncate, join, convert, snapshot, read and delete files; every acknowledged byte must read back",
 		Params: append(timingParams("3", "30"),
 			param.Param{Name: "preload", Default: "0", Check: param.Int("", 0, 1_000_000), Help: "how many files are written before the faults"},
 			param.Param{Name: "size", Default: "0..256KiB", Check: param.Sizes(0, 1<<50), Help: "what one write adds, or a range"},
@@ -29,6 +30,7 @@ func filesKind() Kind {
 			param.Param{Name: "abandon", Default: "0%", Check: param.Int("%", 0, 100), Help: "the share of writers that die before they close, or have their file taken"},
 			param.Param{Name: "snapshots", Default: "0%", Check: param.Int("%", 0, 100), Help: "the share of operations that take, read or delete a snapshot"},
 			param.Param{Name: "synthetic", Default: "false", Check: param.Checks(param.ParseBool), Help: "move extents that take no memory, in place of bytes; files are then only written whole"},
+			codingParam(),
 		),
 		Plan: planFiles, New: newFiles,
 	}
@@ -43,6 +45,9 @@ func planFiles(params param.Values, random *rand.Rand) []string {
 	verbs := []string{"write", "write", "write", "put", "put", "read", "read", "read", "delete", "trash", "setrep"}
 	if !params.Bool("synthetic") {
 		verbs = append(verbs, "append", "append", "append", "append", "append", "truncate", "truncate", "concat")
+	}
+	if params[ParamCoding] != "" {
+		verbs = append(verbs, "convert", "convert")
 	}
 	names, before := make([][]string, params.Int("clients")), make([][2]op, params.Int("clients"))
 	for i := range ops {
@@ -62,6 +67,8 @@ func planFiles(params param.Values, random *rand.Rand) []string {
 			o.args = append(o.args, config.FormatSize(size/2))
 		case "concat":
 			o.args = append(o.args, pick(random, known...))
+		case "convert":
+			o.args = append(o.args, pick(random, fs.NoCoding, params[ParamCoding]))
 		case "setrep":
 			o.args = append(o.args, pick(random, "1", "2", "2", "3", "3", "4", "4", "5"))
 		case "write", "put", "append":
@@ -118,6 +125,8 @@ func (f *filesRun) check(o op) (err error) {
 	case o.verb == "concat" && operands == 2 && !strings.ContainsAny(o.args[1], "/:"):
 	case o.verb == "truncate" && operands == 2:
 		_, err = param.ParseSize(o.args[1])
+	case o.verb == "convert" && operands == 2:
+		_, err = hdfs.ParseCoding(o.args[1])
 	case o.verb == "setrep" && operands == 2:
 		_, err = param.ParseInt(o.args[1], "", 1, 512)
 	case slices.Contains([]string{"write", "put", "append"}, o.verb) && operands >= 2:
@@ -126,23 +135,26 @@ func (f *filesRun) check(o op) (err error) {
 			f.planned += min(w.size, maxRealBytes+1)
 		}
 	default:
-		err = errors.New("it is not one of: write, put or append NAME SIZE; truncate NAME SIZE; concat NAME OTHER; setrep NAME N; read, delete, trash, snapshot, reread or unsnapshot NAME")
+		err = errors.New("it is not one of: write, put or append NAME SIZE; truncate NAME SIZE; concat NAME OTHER; setrep NAME N; convert NAME POLICY; read, delete, trash, snapshot, reread or unsnapshot NAME")
 	}
 	if f.planned > maxRealBytes {
 		return errors.New("files of over 1GiB in all need synthetic: true")
-	} else if f.synthetic && (o.verb == "append" || o.verb == "concat") {
-		return errors.New("synthetic files cannot be joined or appended to")
+	} else if f.synthetic && (o.verb == "append" || o.verb == "concat" || o.verb == "convert") {
+		return errors.New("synthetic files cannot be joined, appended to or converted")
 	}
 	return err
 }
 
 func newFiles(spec Spec) (Workload, error) {
 	f := &filesRun{synthetic: spec.Params.Bool("synthetic")}
+	if coding, _ := hdfs.ParseCoding(spec.Params[ParamCoding]); coding.Stripes() && f.synthetic { // most have none
+		return Workload{}, &param.Error{Name: ParamCoding, Cause: errors.New("parity is made of real bytes, so it does not go with synthetic")}
+	}
 	byClient, err := parseOps(spec.Ops, f.check)
 	for range byClient {
 		f.files, f.snapshots = append(f.files, map[string]*tracked{}), append(f.snapshots, map[string]*snapshot{})
 	}
-	return Workload{Clients: len(byClient), Setup: perform(byClient, true, f.do), Run: perform(byClient, false, f.do), Verify: f.verify}, err
+	return Workload{Clients: len(byClient), Setup: coded(spec.Params, perform(byClient, true, f.do)), Run: perform(byClient, false, f.do), Verify: f.verify}, err
 }
 
 func (f *filesRun) file(c *Client, short string) *tracked {
@@ -170,6 +182,9 @@ func (f *filesRun) do(c *Client, o op) (err error) {
 		err = file.truncate(c, size)
 	case o.verb == "concat":
 		err = file.concat(c, f.file(c, o.args[1]))
+	case o.verb == "convert":
+		policy, _ := hdfs.ParseCoding(o.args[1]) // it was checked
+		err = file.convert(c, policy)
 	case o.verb == "setrep":
 		replication, _ := param.ParseInt(o.args[1], "", 1, 512) // it was checked
 		err = file.setrep(c, replication)

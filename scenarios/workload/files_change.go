@@ -35,8 +35,16 @@ func uncertain(err error) bool {
 }
 
 func (t *tracked) remove(c *Client, toTrash bool) (err error) {
+	pool := c.Cluster.HDFS.Mounts().Pool(t.name)
+	if pool != 0 {
+		if err := t.cross(c); err != nil {
+			return err
+		}
+	}
 	if toTrash {
-		_, err = fs.Trash{System: c.Cluster.HDFS, Home: fs.Homes + "/workload"}.Put(t.name, c.Wall())
+		trash := c.Cluster.HDFS.TrashOf("workload", pool)
+		trash.Owner = "" // the client is the superuser
+		_, err = trash.Put(t.name, c.Wall())
 	} else {
 		err = c.Cluster.HDFS.Remove(t.name)
 	}
@@ -75,6 +83,11 @@ func (t *tracked) concat(c *Client, source *tracked) error {
 	case uncertain(err):
 		t.MayHaveWritten(env.Join(first, second), true)
 		source.MayHaveDeleted()
+		return err
+	case errors.Is(err, status.Invalid):
+		if apart, failure := t.codedApart(c, source); apart || failure != nil {
+			return failure
+		}
 		return err
 	case !errors.Is(err, status.Busy) || !t.open && !source.open:
 		return err

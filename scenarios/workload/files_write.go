@@ -72,7 +72,7 @@ func (t *tracked) write(c *Client, o op, synthetic bool) error {
 	if w.end == "contest" {
 		pause := c.Jitter(10 * time.Millisecond)
 		defer c.Spawn("contest", func() {
-			_, _ = hdfs.RecoverLease.Call(c.Cluster.HDFS.NameNode(), &hdfs.LeaseRequest{Path: t.name}) // either may win
+			_, _ = hdfs.RecoverLease.Call(c.Cluster.HDFS.NameNode(t.name), &hdfs.LeaseRequest{Path: t.name}) // either may win
 		}).Join()
 		if err := c.Sleep(pause - 5*time.Millisecond); err != nil {
 			return err

@@ -89,6 +89,7 @@ func JobKind(job Job) Kind {
 	return Kind{
 		Name: job.Name, Help: job.Help,
 		Params: slices.Concat(inputParams(), placeParams(), queueParams(), []param.Param{
+			codingParam(),
 			{Name: "reducers", Default: "3", Check: param.Int("", 1, 10_000), Help: "the number of part files"},
 			{Name: "start", Default: "0s", Check: param.Checks(param.ParseDuration), Help: "when it is submitted"},
 			{Name: "times", Default: "1", Check: param.Int("", 1, 100_000), Help: "how often it is run, one after another"},
@@ -106,7 +107,7 @@ func JobKind(job Job) Kind {
 			if spec.Params.Word("from") == "bucket" || spec.Params.Word("to") == "bucket" {
 				j.Unreal = "the simulated bucket"
 			}
-			return Workload{Unreal: j.Unreal, Setup: j.upload, Run: j.run, Verify: j.verify}, err
+			return Workload{Unreal: j.Unreal, Setup: coded(spec.Params, j.upload), Run: j.run, Verify: j.verify}, err
 		},
 	}
 }

@@ -74,7 +74,7 @@ func (m *model) Plan(c *task.Context, inputs []string, s *wire.Submission) error
 		if at > 0 {
 			request.After = poolFile(at - 1)
 		}
-		page, err := hdfs.List.Call(system.NameNode(), request)
+		page, err := system.Page(request)
 		if err != nil || len(page.Entries) == 0 {
 			return cmp.Or(err, status.NotFound.Errorf("%s has lost its files", inputs[0]))
 		}

@@ -29,7 +29,7 @@ func (s *shell) balance([]string) {
 	const row = "%-20s  %10v  %18s  %17s\n"
 	s.printf(row, "Time Stamp", "Iteration#", "Bytes Left To Move", "Bytes Being Moved")
 	iteration := 0
-	left, err := client.Balance(s.Env, s.HDFS.NameNode(), s.Settings, int64(threshold*1e4), func(p *hdfs.BalanceProgress) {
+	left, err := client.Balance(s.Env, s.HDFS.NameNodes(), s.Settings, int64(threshold*1e4), func(p *hdfs.BalanceProgress) {
 		s.printf(row, time.Now().Format(time.DateTime), iteration, bytesText(p.Left), bytesText(p.Moving))
 		iteration++
 		_ = s.out.Flush() // it keeps any error for the last flush

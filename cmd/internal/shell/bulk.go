@@ -101,7 +101,8 @@ func (s *shell) distcp(operands []string) {
 	}
 	if s.Settings.TrashInterval > 0 && outside.Scheme(c.Target) == "hdfs" {
 		c.Discard = func(name string) error {
-			_, err := fs.Trash{System: s.HDFS, Home: s.HDFS.Home()}.Put(strings.TrimPrefix(name, "hdfs:"), time.Now())
+			name = strings.TrimPrefix(name, "hdfs:")
+			_, err := s.HDFS.Trash(name).Put(name, time.Now())
 			return err
 		}
 	}

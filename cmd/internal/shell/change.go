@@ -100,12 +100,15 @@ func (s *shell) setrep(operands []string) {
 	}
 	var awaited []match
 	s.walk(operands[1:], visitor{deep: true, change: func(m match) error {
-		if m.IsDir() {
+		if m.IsDir() || m.Coding != "" {
 			return nil
 		}
 		return m.system.Change(m.Path, fs.Change{Replication: replication})
 	}, report: func(m match) {
 		if m.IsDir() {
+			return
+		} else if m.Coding != "" {
+			s.printf("Did not set replication for: %s, because it's an erasure coded file.\n", m.shown())
 			return
 		}
 		if s.printf("Replication %d set: %s\n", replication, m.shown()); s.has("-w") && s.clustered(m.location) {

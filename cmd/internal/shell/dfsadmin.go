@@ -13,6 +13,7 @@ import (
 	"github.com/howdah/howdah/core/consensus"
 	"github.com/howdah/howdah/core/fs"
 	"github.com/howdah/howdah/core/hdfs"
+	"github.com/howdah/howdah/core/hdfs/client"
 	"github.com/howdah/howdah/core/rpc"
 )
 
@@ -76,7 +77,7 @@ func (s *shell) safemode(operands []string) {
 	switch action {
 	case "get", "wait":
 	case "enter", "leave", "forceexit":
-		if _, err := hdfs.SetSafeMode.Call(s.HDFS.NameNode(), &hdfs.SafeModeRequest{Enter: action == "enter"}); s.check(err) {
+		if _, err := client.Everywhere(s.HDFS, hdfs.SetSafeMode, &hdfs.SafeModeRequest{Enter: action == "enter"}); s.check(err) {
 			s.printSafeMode(action == "enter")
 		}
 		return
@@ -85,7 +86,7 @@ func (s *shell) safemode(operands []string) {
 		return
 	}
 	for {
-		report, err := hdfs.Report.Call(s.HDFS.NameNode(), &hdfs.ReportRequest{})
+		report, err := s.HDFS.Survey(&hdfs.ReportRequest{})
 		if on := report.SafeMode || report.Starting; err == nil && (!on || action == "get") {
 			s.printSafeMode(on)
 			return
@@ -101,7 +102,7 @@ func (s *shell) printSafeMode(on bool) {
 }
 
 func (s *shell) saveNamespace([]string) {
-	if _, err := consensus.Checkpoint.Call(s.HDFS.NameNode(), &rpc.Empty{}); s.check(err) {
+	if _, err := client.Everywhere(s.HDFS, consensus.Checkpoint, &rpc.Empty{}); s.check(err) {
 		s.printf("Save namespace successful\n")
 	}
 }
@@ -125,8 +126,7 @@ func (s *shell) setService(request *hdfs.ServiceRequest) error {
 			}
 		}
 	}
-	_, err = hdfs.SetService.Call(s.HDFS.NameNode(), request)
-	return err
+	return s.HDFS.SetService(request)
 }
 
 func (s *shell) refreshNodes(operands []string) {

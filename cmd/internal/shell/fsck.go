@@ -32,11 +32,16 @@ func fsck() Tool {
 // audit is one run of fsck.
 type audit struct {
 	*shell
-	size, directories, files, open   int64
-	blocks, replicas                 int64
+	directories, open, damagedFiles int64
+	replicated, coded               tally
+}
+
+// tally adds up the files and the blocks of one kind. A group's shards count as its replicas.
+type tally struct {
+	size, files                      int64
+	blocks, bytes, replicas          int64
 	over, under, missing, corrupt    int64
 	missingReplicas, corruptReplicas int64
-	damagedFiles                     int64
 }
 
 func (s *shell) fsck(operands []string) {
@@ -92,7 +97,7 @@ func (a *audit) visitDirectory(dir string) error {
 		a.printf("%s <dir>\n", dir)
 	}
 	for request := (&hdfs.ListRequest{Path: dir, Locations: true}); ; {
-		page, err := hdfs.List.Call(a.HDFS.NameNode(), request)
+		page, err := a.HDFS.Page(request)
 		if err != nil {
 			return fs.Error("list", dir, err)
 		}
@@ -108,10 +113,14 @@ func (a *audit) visitDirectory(dir string) error {
 	}
 }
 
-func lost(b *hdfs.LocatedBlock) bool { return len(b.Hosts) == int(b.Corrupt) }
+func lost(b *hdfs.LocatedBlock) bool { return b.Lost() }
 
 func (a *audit) judge(file fs.Info, blocks []*hdfs.LocatedBlock) error {
-	a.files, a.size = a.files+1, a.size+file.Size
+	kind, layout := &a.replicated, fmt.Sprint("replicated: replication=", file.Replication)
+	if file.Coding != "" {
+		kind, layout = &a.coded, "erasure-coded: policy="+file.Coding
+	}
+	kind.files, kind.size = kind.files+1, kind.size+file.Size
 	var remarks []string
 	for _, b := range blocks {
 		if remark := a.count(file, b); remark != "" {
@@ -121,7 +130,7 @@ func (a *audit) judge(file fs.Info, blocks []*hdfs.LocatedBlock) error {
 	switch open := map[bool]string{true: "OPENFORWRITE: "}[file.Open]; {
 	case a.has("-list-corruptfileblocks"):
 	case a.has("-files") || file.Open:
-		a.printf("%s %d bytes, replicated: replication=%d, %d block(s), %s %s\n", file.Path, file.Size, file.Replication, len(blocks), open, map[bool]string{true: "OK"}[len(remarks) == 0])
+		a.printf("%s %d bytes, %s, %d block(s), %s %s\n", file.Path, file.Size, layout, len(blocks), open, map[bool]string{true: "OK"}[len(remarks) == 0])
 		fallthrough
 	default:
 		for _, remark := range remarks {
@@ -140,23 +149,28 @@ func (a *audit) judge(file fs.Info, blocks []*hdfs.LocatedBlock) error {
 
 // count adds a block to the totals, and returns what is wrong with it.
 func (a *audit) count(file fs.Info, b *hdfs.LocatedBlock) string {
-	id, want, good := b.Block.BlockID(), int64(file.Replication), int64(b.Good)
-	a.blocks, a.replicas, a.corruptReplicas = a.blocks+1, a.replicas+good, a.corruptReplicas+int64(b.Corrupt)
+	t, id, want, good := &a.replicated, b.Block.BlockID(), int64(file.Replication), int64(b.Good)
+	if coding, _ := hdfs.ParseCoding(file.Coding); id.Coded() { // a file without one has no such name
+		t, want = &a.coded, int64(b.Stored())
+	} else if coding != 0 {
+		want = int64(coding.Replicas())
+	}
+	t.blocks, t.bytes, t.replicas, t.corruptReplicas = t.blocks+1, t.bytes+b.Block.Length, t.replicas+good, t.corruptReplicas+int64(b.Corrupt)
 	if lost(b) && a.has("-list-corruptfileblocks") {
 		a.printf("%v\t%s\n", id, file.Path)
 	}
 	switch {
 	case lost(b) && b.Corrupt > 0:
-		a.corrupt++
+		t.corrupt++
 		return fmt.Sprintf("CORRUPT block %v", id)
 	case lost(b):
-		a.missing++
+		t.missing++
 		return fmt.Sprintf("MISSING %v of %d B.", id, b.Block.Length)
 	case good < want:
-		a.under, a.missingReplicas = a.under+1, a.missingReplicas+want-good
+		t.under, t.missingReplicas = t.under+1, t.missingReplicas+want-good
 		return fmt.Sprintf(" Under replicated %v_%d. Target Replicas is %d but found %d live replica(s).", id, b.Block.Stamp, want, good)
 	case good > want:
-		a.over++
+		t.over++
 	}
 	return ""
 }
@@ -164,11 +178,14 @@ func (a *audit) count(file fs.Info, b *hdfs.LocatedBlock) string {
 func (a *audit) printBlocks(blocks []*hdfs.LocatedBlock) {
 	for i, b := range blocks {
 		var places []string
-		for _, host := range b.Hosts {
-			if a.has("-racks") {
-				places = append(places, host.Rack+"/"+host.Name)
-			} else if a.has("-locations") {
-				places = append(places, fmt.Sprintf("%s (%s)", host.Address, host.Name))
+		for _, part := range b.Parts() {
+			label := map[bool]string{true: part.Block.BlockID().String() + ":"}[part != b]
+			for _, host := range part.Hosts {
+				if a.has("-racks") {
+					places = append(places, label+host.Rack+"/"+host.Name)
+				} else if a.has("-locations") {
+					places = append(places, fmt.Sprintf("%s%s (%s)", label, host.Address, host.Name))
+				}
 			}
 		}
 		if a.printf("%d. %v_%d len=%d Live_repl=%d", i, b.Block.BlockID(), b.Block.Stamp, b.Block.Length, b.Good); lost(b) {
@@ -196,7 +213,7 @@ func (a *audit) salvage(file fs.Info, blocks []*hdfs.LocatedBlock) error {
 		blocks = blocks[min(n+1, len(blocks)):]
 	}
 	if a.has("-delete") {
-		_, err := hdfs.Delete.Call(a.HDFS.NameNode(), &hdfs.DeleteRequest{Path: file.Path, OnlyId: file.ID})
+		_, err := hdfs.Delete.Call(a.HDFS.NameNode(file.Path), &hdfs.DeleteRequest{Path: file.Path, OnlyId: file.ID})
 		return fs.Error("remove", file.Path, err)
 	}
 	return nil
@@ -220,16 +237,32 @@ func (a *audit) conclude(top string, nodes int) {
 		a.printf("The filesystem under path '%s' has %d CORRUPT files\n", top, a.damagedFiles)
 		return
 	}
-	share := func(n int64) string { return fmt.Sprintf("%d (%.1f %%)", n, percent(n, a.blocks)) }
-	a.printf("\nStatus: %s\n Number of data-nodes:\t%d\n Total dirs:\t\t\t%d\n\nReplicated Blocks:\n", verdict, nodes, a.directories)
-	if a.printf(" Total size:\t%d B\n Total files:\t%d", a.size, a.files); a.open > 0 {
+	a.printf("\nStatus: %s\n Number of data-nodes:\t%d\n Total dirs:\t\t\t%d\n", verdict, nodes, a.directories)
+	if a.printReplicated(a.replicated); a.coded != (tally{}) {
+		a.printCoded(a.coded)
+	}
+	a.printf("\nThe filesystem under path '%s' is %s\n", top, verdict)
+}
+
+func (t tally) share(n int64) string { return fmt.Sprintf("%d (%.1f %%)", n, percent(n, t.blocks)) }
+
+func (a *audit) printReplicated(t tally) {
+	if a.printf("\nReplicated Blocks:\n Total size:\t%d B\n Total files:\t%d", t.size, t.files); a.open > 0 {
 		a.printf(" (Files currently being written: %d)", a.open)
 	}
-	a.printf("\n Total blocks (validated):\t%d (avg. block size %d B)\n", a.blocks, a.size/max(a.blocks, 1))
-	a.printf(" Minimally replicated blocks:\t%s\n", share(a.blocks-a.missing-a.corrupt))
-	a.printf(" Over-replicated blocks:\t%s\n Under-replicated blocks:\t%s\n", share(a.over), share(a.under))
-	a.printf(" Default replication factor:\t%d\n Average block replication:\t%.1f\n", a.Settings.Replication, percent(a.replicas, a.blocks)/100)
-	a.printf(" Missing blocks:\t\t%d\n Corrupt blocks:\t\t%d\n", a.missing, a.corrupt)
-	a.printf(" Missing replicas:\t\t%d\n Corrupt replicas:\t\t%d\n", a.missingReplicas, a.corruptReplicas)
-	a.printf("\nThe filesystem under path '%s' is %s\n", top, verdict)
+	a.printf("\n Total blocks (validated):\t%d (avg. block size %d B)\n", t.blocks, t.bytes/max(t.blocks, 1))
+	a.printf(" Minimally replicated blocks:\t%s\n", t.share(t.blocks-t.missing-t.corrupt))
+	a.printf(" Over-replicated blocks:\t%s\n Under-replicated blocks:\t%s\n", t.share(t.over), t.share(t.under))
+	a.printf(" Default replication factor:\t%d\n Average block replication:\t%.1f\n", a.Settings.Replication, percent(t.replicas, t.blocks)/100)
+	a.printf(" Missing blocks:\t\t%d\n Corrupt blocks:\t\t%d\n", t.missing, t.corrupt)
+	a.printf(" Missing replicas:\t\t%d\n Corrupt replicas:\t\t%d\n", t.missingReplicas, t.corruptReplicas)
+}
+
+func (a *audit) printCoded(t tally) {
+	a.printf("\nErasure Coded Block Groups:\n Total size:\t%d B\n Total files:\t%d\n", t.size, t.files)
+	a.printf(" Total block groups (validated):\t%d (avg. block group size %d B)\n", t.blocks, t.bytes/max(t.blocks, 1))
+	a.printf(" Minimally erasure-coded block groups:\t%s\n Under-erasure-coded block groups:\t%s\n", t.share(t.blocks-t.missing-t.corrupt), t.share(t.under))
+	a.printf(" Average block group size:\t%.1f\n", percent(t.replicas, t.blocks)/100)
+	a.printf(" Missing block groups:\t\t%d\n Corrupt block groups:\t\t%d\n", t.missing, t.corrupt)
+	a.printf(" Missing internal blocks:\t%d\n Corrupt internal blocks:\t%d\n", t.missingReplicas, t.corruptReplicas)
 }

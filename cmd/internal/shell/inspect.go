@@ -47,7 +47,7 @@ func (s *shell) statField(m match, letter string) string {
 	case "o":
 		return strconv.FormatInt(m.BlockSize, 10)
 	case "r":
-		return strconv.Itoa(m.Replication)
+		return replicas(m)
 	case "u":
 		return m.Owner
 	case "x":

@@ -68,7 +68,20 @@ func (s *shell) timeOf(m match) time.Time {
 }
 
 // policy is how a file is kept safe.
-func policy(m match) string { return map[bool]string{false: "Replicated"}[m.IsDir()] }
+func policy(m match) string {
+	if m.Coding == fs.NoCoding || m.Coding == "" && !m.IsDir() {
+		return "Replicated"
+	}
+	return m.Coding
+}
+
+// replicas is 1 for a coded file, as in Hadoop.
+func replicas(m match) string {
+	if m.Coding != "" && !m.IsDir() {
+		return "1"
+	}
+	return strconv.Itoa(m.Replication)
+}
 
 func (c *columns) fit(m match) {
 	c.owner, c.group = max(c.owner, len(m.Owner)), max(c.group, len(m.Group))
@@ -89,7 +102,7 @@ func (s *shell) printRow(m match, widths *columns) {
 		fmt.Fprintln(s.out, name)
 		return
 	}
-	replication := strconv.Itoa(m.Replication)
+	replication := replicas(m)
 	if m.IsDir() {
 		replication = "-"
 	}

@@ -23,7 +23,10 @@ func (s *shell) rm(operands []string) {
 		if m.IsDir() && !s.has("-r") && !s.has("-R") {
 			return fs.Error("remove", m.Path, status.IsDirectory)
 		}
-		trash, name := fs.Trash{System: m.system, Home: m.system.Home()}, s.lexical(m.location)
+		trash, name := fs.HomeTrash(m.system), s.lexical(m.location)
+		if s.clustered(m.location) {
+			trash = s.HDFS.Trash(name)
+		}
 		if s.Settings.TrashInterval == 0 || s.has("-skipTrash") || m.system != s.usual || trash.Holds(name) {
 			return s.delete(m)
 		}
@@ -86,6 +89,15 @@ func (s *shell) expunge([]string) {
 	} else if interval == 0 {
 		return // the trash is off, and what is in one may be the desktop's
 	}
-	_, err := fs.Trash{System: s.usual, Home: s.usual.Home()}.Expunge(time.Now(), interval)
-	s.check(err)
+	trashes := []fs.Trash{fs.HomeTrash(s.usual)}
+	if s.clustered(location{system: s.usual}) {
+		trashes = nil
+		for _, pool := range s.HDFS.Mounts().Pools() {
+			trashes = append(trashes, s.HDFS.Trash(s.HDFS.Mounts().Top(pool)))
+		}
+	}
+	for _, trash := range trashes {
+		_, err := trash.Expunge(time.Now(), interval)
+		s.check(err)
+	}
 }

@@ -8,7 +8,7 @@ import (
 )
 
 func (s *shell) report([]string) {
-	report, err := hdfs.Report.Call(s.HDFS.NameNode(), &hdfs.ReportRequest{Nodes: true, Blocks: true})
+	report, err := s.HDFS.Survey(&hdfs.ReportRequest{Nodes: true, Blocks: true})
 	if !s.check(err) {
 		return
 	}

@@ -8,7 +8,6 @@ import (
 	"github.com/howdah/howdah/core/fs"
 	"github.com/howdah/howdah/core/hdfs"
 	"github.com/howdah/howdah/core/hdfs/client"
-	"github.com/howdah/howdah/core/rpc"
 )
 
 func (s *shell) createSnapshot(operands []string) {
@@ -94,7 +93,7 @@ func lsSnapshottableDir() Tool {
 }
 
 func (s *shell) listSnapshottables([]string) {
-	found, err := hdfs.ListSnapshottables.Call(s.HDFS.NameNode(), &rpc.Empty{})
+	found, err := s.HDFS.Snapshottables()
 	s.check(err)
 	for i, dir := range found.Directories {
 		info := client.Info(dir.Name, dir)

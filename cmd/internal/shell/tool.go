@@ -23,7 +23,7 @@ type Tool struct {
 
 // Tools returns them all.
 func Tools() []Tool {
-	return []Tool{dfs(), dfsadmin(), fsck(), balancer(), streamingTool(), jobTool(), yarnTool(), snapshotDiff(), lsSnapshottableDir(), getconf(), distcp(), archive()}
+	return []Tool{dfs(), dfsadmin(), fsck(), balancer(), streamingTool(), jobTool(), yarnTool(), snapshotDiff(), lsSnapshottableDir(), getconf(), distcp(), archive(), ec()}
 }
 
 // many is as many operands as there are.

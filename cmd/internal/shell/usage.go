@@ -69,7 +69,7 @@ func (s *shell) du(operands []string) {
 	var rows [][]string
 	add := func(m match) (err error) {
 		total := fs.Summary{Size: m.Size, Space: m.Size * int64(m.Replication)}
-		if m.IsDir() || m.Open {
+		if m.IsDir() || m.Open || m.Coding != "" {
 			total, err = m.system.Summarize(m.Path)
 		}
 		if err == nil {

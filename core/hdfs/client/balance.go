@@ -12,8 +12,19 @@ const idleRounds = 5
 
 // Balance has blocks moved until every DataNode is within a threshold of its fair share, which is in
 // millionths of its capacity. It returns the bytes that are left to move if it can get no further.
-// It watches a round of moves for as long as the cluster takes to give up on a node. Blocks.
-func Balance(e *env.Env, nameNode *consensus.Client, settings *config.Settings, threshold int64, watch func(*hdfs.BalanceProgress)) (left int64, err error) {
+// Each namespace's blocks are evened out in turn. Blocks.
+func Balance(e *env.Env, nameNodes []*consensus.Client, settings *config.Settings, threshold int64, watch func(*hdfs.BalanceProgress)) (left int64, _ error) {
+	for _, nameNode := range nameNodes {
+		more, err := balance(e, nameNode, settings, threshold, watch)
+		if left += more; err != nil {
+			return left, err
+		}
+	}
+	return left, nil
+}
+
+// balance watches a round of moves for as long as the cluster takes to give up on a node. Blocks.
+func balance(e *env.Env, nameNode *consensus.Client, settings *config.Settings, threshold int64, watch func(*hdfs.BalanceProgress)) (left int64, err error) {
 	best, moving, since := int64(-1), int64(0), e.Now()
 	for idle := 0; idle < idleRounds; {
 		progress, err := hdfs.Balance.Call(nameNode, &hdfs.BalanceRequest{Threshold: threshold})

@@ -9,11 +9,12 @@ import (
 	"github.com/howdah/howdah/core/env"
 	"github.com/howdah/howdah/core/fs"
 	"github.com/howdah/howdah/core/hdfs"
+	"github.com/howdah/howdah/core/hdfs/stripe"
 	"github.com/howdah/howdah/core/status"
 )
 
 // Checksum implements fs.FileSystem. It is Hadoop's: the MD5 of each block's MD5 of its checksums.
-// So it depends on where the blocks end. The data stays on the DataNodes, which verify it.
+// So it depends on where the blocks end. The data stays on the DataNodes, which verify it, unless it is coded.
 func (c *Client) Checksum(name string) (fs.Checksum, error) {
 	r, err := c.OpenReader(name)
 	if err != nil {
@@ -59,7 +60,9 @@ func (r *Reader) Digest(offset, end int64) (digest []byte, length int64, err err
 }
 
 func (c *Client) blockChecksum(block *hdfs.LocatedBlock, length int64) ([]byte, error) {
-	block.Block.Length = length
+	if block.Block.Length = length; len(block.Shards) > 0 {
+		return c.groupChecksum(block)
+	}
 	request, failure := &hdfs.ReadRequest{Block: block.Block, Token: block.Token, To: length}, errors.New("no live DataNode has it")
 	for _, host := range block.Hosts {
 		var digest *hdfs.Digest
@@ -69,4 +72,19 @@ func (c *Client) blockChecksum(block *hdfs.LocatedBlock, length int64) ([]byte, 
 		}
 	}
 	return nil, status.Unavailable.Errorf("Fail to get block MD5 for %v: %v", block.Block.BlockID(), failure)
+}
+
+// groupChecksum gives a group the digest of a block with the same bytes.
+func (c *Client) groupChecksum(group *hdfs.LocatedBlock) ([]byte, error) {
+	part, hash := c.blockReader(group, 0, group.Block.Length), md5.New()
+	reader := stripe.NewReader(part, c.shunnedNodes())
+	defer reader.Close()
+	for part.From < part.To {
+		next, err := reader.Next()
+		if err != nil {
+			return nil, err
+		}
+		hash.Write(hdfs.NewChunks(c.env, 0, next.Data).Sums.Bytes())
+	}
+	return hash.Sum(nil), nil
 }

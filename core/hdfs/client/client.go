@@ -34,13 +34,13 @@ type Client struct {
 	settings  *config.Settings
 	home      string
 	near      *hdfs.Host
-	nameNode  *consensus.Client
+	connect   func(hdfs.Pool) *consensus.Client
+	pools     []*pool // each is made when it is first needed
 	dataNodes *rpc.Client
 	blamed    func(string, []*hdfs.Host, error)
 	shunned   map[string]env.Instant // when each DataNode last failed this client
-	writers   int
-	renewer   env.Task
-	attended  bool // its caller renews its leases
+
+	attended bool // its caller renews its leases
 }
 
 var _ fs.FileSystem = (*Client)(nil)
@@ -49,32 +49,36 @@ var _ fs.FileSystem = (*Client)(nil)
 func New(e *env.Env, config Config) *Client {
 	return &Client{
 		env: e, settings: config.Settings, home: config.Home, dataNodes: rpc.NewClient(e, hdfs.DataNode), blamed: config.Blamed,
-		near:     &hdfs.Host{Name: config.Place.Node, Rack: string(config.Place.Rack)},
-		nameNode: consensus.NewClient(e, hdfs.NameNode, config.Masters, config.Settings), shunned: map[string]env.Instant{},
+		near:    &hdfs.Host{Name: config.Place.Node, Rack: string(config.Place.Rack)},
+		shunned: map[string]env.Instant{},
+		connect: func(pool hdfs.Pool) *consensus.Client {
+			return consensus.NewClient(e, pool.Service(), config.Masters, config.Settings)
+		},
 	}
 }
 
 // OnBehalf returns a client through which a master acts for a user, fenced by its term.
 func (c *Client) OnBehalf(user string, term uint64) *Client {
-	return &Client{env: c.env, settings: c.settings, home: path.Join(fs.Homes, user), near: c.near, dataNodes: c.dataNodes, nameNode: c.nameNode.OnBehalf(user, term), shunned: c.shunned}
+	return &Client{
+		env: c.env, settings: c.settings, home: path.Join(fs.Homes, user), near: c.near, dataNodes: c.dataNodes, shunned: c.shunned,
+		connect: func(pool hdfs.Pool) *consensus.Client { return c.pool(pool).nameNode.OnBehalf(user, term) },
+	}
 }
 
 // Proxy returns a client for the same user or, if this one is the superuser's, for another. Its leases are
-// apart from this one's, and last only while its caller renews them with hdfs.RenewLease.
+// apart from this one's, and last only while its caller renews them with RenewLeases.
 func (c *Client) Proxy(user string) *Client {
 	proxy := c.OnBehalf(user, 0)
-	if proxy.nameNode, proxy.attended = proxy.nameNode.Apart(), true; user == "" {
+	proxy.connect = func(pool hdfs.Pool) *consensus.Client { return c.pool(pool).nameNode.OnBehalf(user, 0).Apart() }
+	if proxy.attended = true; user == "" {
 		proxy.home = c.home
 	}
 	return proxy
 }
 
-// NameNode returns the client of the NameNode's own calls, which are the layer under this one.
-func (c *Client) NameNode() *consensus.Client { return c.nameNode }
-
 // Report describes the cluster and its DataNodes.
 func (c *Client) Report() (*hdfs.ClusterReport, error) {
-	return hdfs.Report.Call(c.nameNode, &hdfs.ReportRequest{Nodes: true})
+	return c.Survey(&hdfs.ReportRequest{Nodes: true})
 }
 
 // Abs returns the absolute, clean form of a path.
@@ -106,7 +110,7 @@ func Info(name string, s *hdfs.FileStatus) fs.Info {
 	return fs.Info{
 		Path: name, ID: s.Id, Mode: mode, Size: s.Length, BlockSize: s.BlockSize, Replication: int(s.Replication),
 		Owner: s.Owner, Group: s.Group, Modified: time.UnixMilli(s.ModifiedMillis).UTC(), Accessed: time.UnixMilli(s.AccessedMillis).UTC(), Open: s.Open,
-		ACL: s.Acl, Snapshot: s.Snapshot,
+		ACL: s.Acl, Snapshot: s.Snapshot, Coding: hdfs.Coding(s.Coding).String(),
 	}
 }
 
@@ -118,7 +122,10 @@ func (c *Client) Stat(name string) (fs.Info, error) {
 
 // Status is Stat in the NameNode's words.
 func (c *Client) Status(name string) (*hdfs.FileStatus, error) {
-	s, err := hdfs.Stat.Call(c.nameNode, &hdfs.StatRequest{Path: c.Abs(name)})
+	s, err := hdfs.Stat.Call(c.NameNode(name), &hdfs.StatRequest{Path: c.Abs(name)})
+	if err == nil && c.Abs(name) == "/" {
+		s.Children += int64(len(c.Mounts()))
+	}
 	return s, fs.Error("stat", name, err)
 }
 
@@ -131,7 +138,7 @@ func (c *Client) List(dir string) (infos []fs.Info, err error) {
 // Entries is List in the NameNode's words.
 func (c *Client) Entries(dir string, visit func(*hdfs.FileStatus)) error {
 	for request := (&hdfs.ListRequest{Path: c.Abs(dir)}); ; {
-		page, err := hdfs.List.Call(c.nameNode, request)
+		page, err := c.Page(request)
 		for _, entry := range page.Entries {
 			visit(entry)
 			request.After = entry.Name
@@ -144,7 +151,7 @@ func (c *Client) Entries(dir string, visit func(*hdfs.FileStatus)) error {
 
 // ListPage returns some of a directory's entries after a name, and whether there are more.
 func (c *Client) ListPage(dir, after string) (infos []fs.Info, more bool, err error) {
-	page, err := hdfs.List.Call(c.nameNode, &hdfs.ListRequest{Path: c.Abs(dir), After: after})
+	page, err := c.Page(&hdfs.ListRequest{Path: c.Abs(dir), After: after})
 	infos = make([]fs.Info, len(page.Entries))
 	for i, entry := range page.Entries {
 		infos[i] = Info(path.Join(dir, entry.Name), entry)
@@ -162,38 +169,38 @@ func (c *Client) MkdirAll(name string) error { return c.MakeDirectory(name, iofs
 func (c *Client) MakeDirectory(name string, mode iofs.FileMode, parents bool) error {
 	request := &hdfs.MkdirRequest{Path: c.Abs(name), Parents: parents}
 	request.Mode, request.Masked = c.masked(mode)
-	_, err := hdfs.Mkdir.Call(c.nameNode, request)
+	_, err := hdfs.Mkdir.Call(c.NameNode(name), request)
 	return fs.Error("mkdir", name, err)
 }
 
 // Rename implements fs.FileSystem.
 func (c *Client) Rename(from, to string) error {
-	_, err := hdfs.Rename.Call(c.nameNode, &hdfs.RenameRequest{From: c.Abs(from), To: c.Abs(to)})
+	_, err := hdfs.Rename.Call(c.NameNode(from), &hdfs.RenameRequest{From: c.Abs(from), To: c.Abs(to)})
 	return fs.Error("rename", from, err)
 }
 
 // Replace is Rename for a file that may take the place of another, or a directory that of an empty one.
 func (c *Client) Replace(from, to string) error {
-	_, err := hdfs.Rename.Call(c.nameNode, &hdfs.RenameRequest{From: c.Abs(from), To: c.Abs(to), Overwrite: true})
+	_, err := hdfs.Rename.Call(c.NameNode(from), &hdfs.RenameRequest{From: c.Abs(from), To: c.Abs(to), Overwrite: true})
 	return fs.Error("rename", from, err)
 }
 
 // Remove implements fs.FileSystem.
 func (c *Client) Remove(name string) error {
-	_, err := hdfs.Delete.Call(c.nameNode, &hdfs.DeleteRequest{Path: c.Abs(name)})
+	_, err := hdfs.Delete.Call(c.NameNode(name), &hdfs.DeleteRequest{Path: c.Abs(name)})
 	return fs.Error("remove", name, err)
 }
 
 // RemoveAll implements fs.FileSystem.
 func (c *Client) RemoveAll(name string) error {
-	_, err := hdfs.Delete.Call(c.nameNode, &hdfs.DeleteRequest{Path: c.Abs(name), Recursive: true})
+	_, err := hdfs.Delete.Call(c.NameNode(name), &hdfs.DeleteRequest{Path: c.Abs(name), Recursive: true})
 	return fs.Error("remove", name, err)
 }
 
 // Blocks returns a file's blocks and where they are.
 func (c *Client) Blocks(name string) (blocks []*hdfs.LocatedBlock, err error) {
 	for request := (&hdfs.LocateRequest{Path: c.Abs(name), Near: c.near}); ; {
-		page, err := hdfs.Locate.Call(c.nameNode, request)
+		page, err := hdfs.Locate.Call(c.NameNode(name), request)
 		if err != nil {
 			return nil, fs.Error("locate", name, err)
 		}
@@ -212,6 +219,9 @@ func (c *Client) Locate(name string) ([]fs.Location, error) {
 	locations := make([]fs.Location, len(blocks))
 	for i, block := range blocks {
 		locations[i] = fs.Location{Offset: block.Offset, Length: block.Block.Length}
+		if block.Block.BlockID().Coded() {
+			continue // its bytes come from many nodes, wherever they are read
+		}
 		for _, host := range block.Hosts {
 			locations[i].Places = append(locations[i].Places, host.Place())
 		}

@@ -11,13 +11,13 @@ import (
 
 // ACL returns all the entries of a file's or a directory's, also those that its mode stands for.
 func (c *Client) ACL(name string) (*hdfs.Acl, error) {
-	acl, err := hdfs.GetACL.Call(c.nameNode, &hdfs.StatRequest{Path: c.Abs(name)})
+	acl, err := hdfs.GetACL.Call(c.NameNode(name), &hdfs.StatRequest{Path: c.Abs(name)})
 	return acl, fs.Error("getfacl", name, err)
 }
 
 // ChangeACL changes it.
 func (c *Client) ChangeACL(name string, change hdfs.AclRequest_Change, entries []*hdfs.AclEntry) error {
-	_, err := hdfs.ChangeACL.Call(c.nameNode, &hdfs.AclRequest{Path: c.Abs(name), Change: change, Entries: entries})
+	_, err := hdfs.ChangeACL.Call(c.NameNode(name), &hdfs.AclRequest{Path: c.Abs(name), Change: change, Entries: entries})
 	return fs.Error("setfacl", name, err)
 }
 
@@ -31,7 +31,7 @@ func xattrName(name string) string {
 
 // Xattrs returns the extended attributes of some names, or with none all that the user may see.
 func (c *Client) Xattrs(name string, only ...string) (xattrs []*hdfs.Xattr, err error) {
-	all, err := hdfs.GetXattrs.Call(c.nameNode, &hdfs.StatRequest{Path: c.Abs(name)})
+	all, err := hdfs.GetXattrs.Call(c.NameNode(name), &hdfs.StatRequest{Path: c.Abs(name)})
 	if err != nil || len(only) == 0 {
 		return all.Xattrs, fs.Error("getfattr", name, err)
 	}
@@ -58,7 +58,7 @@ const (
 
 // ChangeXattr sets or removes one.
 func (c *Client) ChangeXattr(name string, change XattrChange, attribute string, value []byte) error {
-	_, err := hdfs.ChangeXattr.Call(c.nameNode, &hdfs.XattrRequest{
+	_, err := hdfs.ChangeXattr.Call(c.NameNode(name), &hdfs.XattrRequest{
 		Path: c.Abs(name), Xattr: &hdfs.Xattr{Name: xattrName(attribute), Value: value}, Create: change&CreateXattr != 0, Replace: change&ReplaceXattr != 0,
 	})
 	return fs.Error("setfattr", name, err)

@@ -41,19 +41,19 @@ func (c *Client) Change(name string, change fs.Change) error {
 	if change.Replication != 0 {
 		r.Replication = new(replicationBits(change.Replication))
 	}
-	_, err := hdfs.SetAttributes.Call(c.nameNode, r)
+	_, err := hdfs.SetAttributes.Call(c.NameNode(name), r)
 	return fs.Error("change", name, err)
 }
 
 // Access implements fs.FileSystem.
 func (c *Client) Access(name string, need fs.Access) error {
-	_, err := hdfs.Stat.Call(c.nameNode, &hdfs.StatRequest{Path: c.Abs(name), Access: uint32(need)})
+	_, err := hdfs.Stat.Call(c.NameNode(name), &hdfs.StatRequest{Path: c.Abs(name), Access: uint32(need)})
 	return fs.Error("access", name, err)
 }
 
 // Truncate implements fs.FileSystem.
 func (c *Client) Truncate(name string, size int64) error {
-	_, err := hdfs.Truncate.Call(c.nameNode, &hdfs.TruncateRequest{Path: c.Abs(name), Length: size})
+	_, err := hdfs.Truncate.Call(c.NameNode(name), &hdfs.TruncateRequest{Path: c.Abs(name), Length: size})
 	return fs.Error("truncate", name, err)
 }
 
@@ -63,13 +63,20 @@ func (c *Client) Concat(name string, sources ...string) error {
 	for _, source := range sources {
 		r.Sources = append(r.Sources, c.Abs(source))
 	}
-	_, err := hdfs.Concat.Call(c.nameNode, r)
+	_, err := hdfs.Concat.Call(c.NameNode(name), r)
 	return fs.Error("concat", name, err)
 }
 
 // Summarize implements fs.FileSystem.
 func (c *Client) Summarize(name string) (fs.Summary, error) {
-	s, err := hdfs.Summarize.Call(c.nameNode, &hdfs.StatRequest{Path: c.Abs(name)})
+	s, err := hdfs.Summarize.Call(c.NameNode(name), &hdfs.StatRequest{Path: c.Abs(name)})
+	for _, top := range c.Mounts() {
+		if err == nil && c.Abs(name) == "/" {
+			var more fs.Summary
+			more, err = c.Summarize(top)
+			s.Directories, s.Files, s.Length, s.Space = s.Directories+more.Directories, s.Files+more.Files, s.Length+more.Size, s.Space+more.Space
+		}
+	}
 	return fs.Summary{
 		Directories: s.Directories, Files: s.Files, Size: s.Length, Space: s.Space, NameQuota: s.NameQuota, SpaceQuota: s.SpaceQuota,
 	}, fs.Error("summarize", name, err)
@@ -88,10 +95,10 @@ func (c *Client) Space(string) (space fs.Space, err error) {
 
 // RecoverLease takes a file from its writer, and waits until it is closed, with all that was flushed.
 func (c *Client) RecoverLease(name string) error {
-	file, err := hdfs.RecoverLease.Call(c.nameNode, &hdfs.LeaseRequest{Path: c.Abs(name)})
+	file, err := hdfs.RecoverLease.Call(c.NameNode(name), &hdfs.LeaseRequest{Path: c.Abs(name)})
 	for tries := (patience{}); err == nil && file.Open; {
 		if err = tries.wait(c, status.Unavailable.Errorf("the file is not closed yet: some of its DataNodes do not answer")); err == nil {
-			file, err = hdfs.Stat.Call(c.nameNode, &hdfs.StatRequest{Path: c.Abs(name)})
+			file, err = hdfs.Stat.Call(c.NameNode(name), &hdfs.StatRequest{Path: c.Abs(name)})
 		}
 	}
 	return fs.Error("recover", name, err)

@@ -11,6 +11,7 @@ import (
 	"github.com/howdah/howdah/core/env"
 	"github.com/howdah/howdah/core/fs"
 	"github.com/howdah/howdah/core/hdfs"
+	"github.com/howdah/howdah/core/hdfs/stripe"
 	"github.com/howdah/howdah/core/probe"
 	"github.com/howdah/howdah/core/status"
 )
@@ -26,6 +27,7 @@ type Reader struct {
 	ahead    int64       // how much to ask for past what is expected
 	unread   env.Payload // begins at offset
 	block    *hdfs.BlockReader
+	group    *stripe.Reader // reads in its place, if the block is a group
 }
 
 // openFile is what the reads of one file share.
@@ -56,7 +58,11 @@ func (c *Client) Reopen(id, snapshot uint64, offset int64) (*Reader, error) {
 }
 
 func (c *Client) open(name string, request *hdfs.LocateRequest) (*Reader, error) {
-	file, err := hdfs.Locate.Call(c.nameNode, request)
+	nameNode := c.keeper(request.Id).nameNode
+	if request.Id == 0 {
+		nameNode = c.NameNode(name)
+	}
+	file, err := hdfs.Locate.Call(nameNode, request)
 	if err != nil {
 		return nil, fs.Error("open", name, err)
 	}
@@ -86,7 +92,7 @@ func (f *openFile) retrying(try func() error) error {
 // measure finds the size of a file that is being written. Blocks.
 func (f *openFile) measure() error {
 	c := f.client
-	end, err := hdfs.Locate.Call(c.nameNode, &hdfs.LocateRequest{Id: f.info.ID, Offset: math.MaxInt64, Near: c.near})
+	end, err := hdfs.Locate.Call(c.keeper(f.info.ID).nameNode, &hdfs.LocateRequest{Id: f.info.ID, Offset: math.MaxInt64, Near: c.near})
 	if f.info.Size = end.Status.GetLength(); err != nil || len(end.Blocks) == 0 || !end.Blocks[0].Growing {
 		return err
 	}
@@ -109,7 +115,7 @@ func (f *openFile) measure() error {
 
 // prefer returns a block with its hosts in the order in which this client should ask them.
 func (c *Client) prefer(block *hdfs.LocatedBlock) *hdfs.LocatedBlock {
-	own := &hdfs.LocatedBlock{Block: block.Block.CloneVT(), Offset: block.Offset, Hosts: slices.Clone(block.Hosts), Token: block.Token, Growing: block.Growing}
+	own := &hdfs.LocatedBlock{Block: block.Block.CloneVT(), Offset: block.Offset, Hosts: slices.Clone(block.Hosts), Token: block.Token, Growing: block.Growing, Shards: block.Shards}
 	if c.env.Probe.Rare(probe.RareFarthestFirst) {
 		slices.Reverse(own.Hosts)
 	}
@@ -137,7 +143,7 @@ func (f *openFile) blockAt(offset int64) (*hdfs.LocatedBlock, error) {
 	if block := find(); block != nil {
 		return block, nil
 	}
-	page, err := hdfs.Locate.Call(c.nameNode, &hdfs.LocateRequest{Id: f.info.ID, Snapshot: f.info.Snapshot, Offset: offset, Near: c.near})
+	page, err := hdfs.Locate.Call(c.keeper(f.info.ID).nameNode, &hdfs.LocateRequest{Id: f.info.ID, Snapshot: f.info.Snapshot, Offset: offset, Near: c.near})
 	if f.blocks = page.Blocks; err != nil {
 		return nil, err
 	}
@@ -221,10 +227,15 @@ func (r *Reader) fill() error {
 		}
 		from := r.offset - block.Offset
 		to := min(max(r.expected-block.Offset, from+r.ahead), block.Block.Length, r.info.Size-block.Offset)
-		r.block = &hdfs.BlockReader{Env: c.env, Calls: c.dataNodes, Settings: c.settings, Block: block, From: hdfs.ChunkStart(from), To: to, Shun: c.shun}
+		if r.block = c.blockReader(block, from, to); len(block.Shards) > 0 {
+			r.group = stripe.NewReader(r.block, c.shunnedNodes())
+		}
 	}
-	block := r.block
-	chunks, err := block.Next()
+	block, next := r.block, r.block.Next
+	if r.group != nil {
+		next = r.group.Next
+	}
+	chunks, err := next()
 	if err != nil || block.From >= block.To {
 		r.dropBlock()
 	}
@@ -234,7 +245,15 @@ func (r *Reader) fill() error {
 	return err
 }
 
+func (c *Client) blockReader(block *hdfs.LocatedBlock, from, to int64) *hdfs.BlockReader {
+	return &hdfs.BlockReader{Env: c.env, Calls: c.dataNodes, Settings: c.settings, Block: block, From: hdfs.ChunkStart(from), To: to, Shun: c.shun}
+}
+
 func (r *Reader) dropBlock() {
+	if r.group != nil {
+		r.group.Close()
+		r.group = nil
+	}
 	if r.block != nil {
 		r.block.Close()
 		r.block = nil

@@ -7,12 +7,13 @@ import (
 
 	"github.com/howdah/howdah/core/fs"
 	"github.com/howdah/howdah/core/hdfs"
+	"github.com/howdah/howdah/core/rpc"
 	"github.com/howdah/howdah/core/status"
 )
 
 func (c *Client) changeSnapshots(dir string, r *hdfs.SnapshotRequest) error {
 	r.Path = c.Abs(dir)
-	_, err := hdfs.ChangeSnapshots.Call(c.nameNode, r)
+	_, err := hdfs.ChangeSnapshots.Call(c.NameNode(dir), r)
 	return fs.Error("snapshot", dir, err)
 }
 
@@ -40,6 +41,16 @@ func (c *Client) DeleteSnapshot(dir, name string) error {
 // RenameSnapshot renames one.
 func (c *Client) RenameSnapshot(dir, from, to string) error {
 	return c.changeSnapshots(dir, &hdfs.SnapshotRequest{Change: hdfs.SnapshotRequest_RENAME, Name: from, NewName: to})
+}
+
+// Snapshottables returns the directories that allow snapshots and that the user owns, or for a superuser all.
+func (c *Client) Snapshottables() (*hdfs.Snapshottables, error) {
+	all := &hdfs.Snapshottables{}
+	replies, err := Everywhere(c, hdfs.ListSnapshottables, &rpc.Empty{})
+	for _, reply := range replies {
+		all.Directories, all.Snapshots = append(all.Directories, reply.Directories...), append(all.Snapshots, reply.Snapshots...)
+	}
+	return all, err
 }
 
 // Difference is a change between two snapshots. Its paths are relative to their directory, whose own is empty.

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/howdah/howdah/core/consensus"
 	"github.com/howdah/howdah/core/env"
 	"github.com/howdah/howdah/core/fs"
 	"github.com/howdah/howdah/core/hdfs"
@@ -20,7 +21,8 @@ const longestRenewal = 30 * time.Second
 
 // Writer writes to the end of a file. After an error it can only be aborted or released.
 type Writer struct {
-	client  *Client
+	client *Client
+	*pool
 	name    string // as the caller gave it
 	path    string // that is being written
 	options fs.CreateOptions
@@ -59,6 +61,12 @@ func (c *Client) CreateWriter(name string, options fs.CreateOptions) (*Writer, e
 		Path: c.Abs(name), Overwrite: options.Overwrite,
 		Replication: replicationBits(cmp.Or(options.Replication, c.settings.Replication)), BlockSize: cmp.Or(options.BlockSize, c.settings.BlockSize),
 	}
+	if options.Coding != "" {
+		coding, err := hdfs.ParseCoding(options.Coding)
+		if request.Coding = uint32(coding); err != nil {
+			return nil, fs.Error("create", name, err)
+		}
+	}
 	if request.Mode, request.Masked = c.masked(options.Permissions()); options.Staged {
 		request.Path, request.Overwrite = request.Path+fs.StagingSuffix, true // a copy that died may have left one
 	}
@@ -71,7 +79,7 @@ func (c *Client) CreateAs(request *hdfs.CreateRequest) (*Writer, error) {
 }
 
 func (c *Client) create(name string, request *hdfs.CreateRequest, options fs.CreateOptions) (*Writer, error) {
-	file, err := hdfs.Create.Call(c.nameNode, request)
+	file, err := hdfs.Create.Call(c.NameNode(request.Path), request)
 	if err != nil {
 		return nil, fs.Error("create", name, err)
 	}
@@ -89,7 +97,7 @@ func (c *Client) Append(name string, newBlock bool) (fs.Writer, error) {
 
 // AppendWriter is Append for a caller that has payloads or flushes.
 func (c *Client) AppendWriter(name string, newBlock bool) (*Writer, error) {
-	file, err := hdfs.Append.Call(c.nameNode, &hdfs.LeaseRequest{Path: c.Abs(name)})
+	file, err := hdfs.Append.Call(c.NameNode(name), &hdfs.LeaseRequest{Path: c.Abs(name)})
 	if err != nil {
 		return nil, fs.Error("append", name, err)
 	}
@@ -97,16 +105,17 @@ func (c *Client) AppendWriter(name string, newBlock bool) (*Writer, error) {
 }
 
 func (c *Client) lease(w *Writer) *Writer {
-	if c.writers++; c.writers == 1 && !c.attended {
-		c.renewer = c.env.Spawn("renew-lease", c.renewLease)
+	w.pool = c.keeper(w.file.Id)
+	if w.writers++; w.writers == 1 && !c.attended {
+		w.renewer = c.env.Spawn("renew-lease", func() { c.renewLease(w.nameNode) })
 	}
 	w.client, w.leased, w.reached = c, true, last
 	return w
 }
 
-func (c *Client) renewLease() {
+func (c *Client) renewLease(nameNode *consensus.Client) {
 	for c.env.Sleep(min(longestRenewal, c.settings.LeaseLimit/4, c.settings.LeaseSoftLimit/4)) == nil {
-		_, _ = hdfs.RenewLease.Call(c.nameNode, &rpc.Empty{}) // the writers find out for themselves if the lease is lost
+		_, _ = hdfs.RenewLease.Call(nameNode, &rpc.Empty{}) // the writers find out for themselves if the lease is lost
 	}
 }
 
@@ -119,27 +128,28 @@ func (w *Writer) Status() *hdfs.FileStatus { return w.file }
 // Hosts returns the DataNodes that the last block is being written to.
 func (w *Writer) Hosts() []*hdfs.Host { return w.hosts }
 
-// prepare is called before bytes are added. An append must know where its block stands before it can cut a packet.
+// prepare is called before bytes are added. An append, or a coded file, must know its block before it can cut a packet.
 func (w *Writer) prepare() bool {
-	if w.err == nil && w.extend {
-		w.extend, w.pipeline = false, &pipeline{writer: w}
-		w.err = fs.Error("write", w.name, w.pipeline.allocate(true))
+	if w.err == nil && (w.extend || w.pipeline == nil && w.file.Coding != 0) {
+		w.pipeline = &pipeline{writer: w}
+		w.err, w.extend = fs.Error("write", w.name, w.pipeline.allocate(w.extend)), false
 	}
 	w.reached = plain
 	return w.err == nil
 }
 
-// room returns how many more bytes fit in the next packet. One that begins inside a chunk ends with it.
+// room returns how many more bytes fit in the next packet or stripe. A packet that begins inside a chunk ends with it.
 func (w *Writer) room() int64 {
-	var sent int64
-	if w.pipeline != nil {
-		sent = w.pipeline.sent
+	size, p := w.client.settings.PacketSize, w.pipeline
+	switch {
+	case p == nil:
+		return min(w.file.BlockSize, size) - w.held
+	case p.coder != nil:
+		size = p.coding.Stripe()
+	case p.sent%env.ChunkBytes != 0:
+		size = env.ChunkBytes - p.sent%env.ChunkBytes
 	}
-	size := w.client.settings.PacketSize
-	if sent%env.ChunkBytes != 0 {
-		size = env.ChunkBytes - sent%env.ChunkBytes
-	}
-	return min(w.file.BlockSize-sent, size) - w.held
+	return min(p.capacity()-p.sent, size) - w.held
 }
 
 // Write implements io.Writer.
@@ -147,7 +157,7 @@ func (w *Writer) Write(b []byte) (int, error) {
 	written := 0
 	for written < len(b) && w.prepare() {
 		n, had := int(min(int64(len(b)-written), w.room())), len(w.bytes)
-		if had == 0 && w.pipeline != nil && !w.pipeline.flushes {
+		if had == 0 && w.pipeline != nil && w.pipeline.sent > 0 && !w.pipeline.flushes {
 			w.bytes = make([]byte, 0, w.room()) // the packet will most likely be filled
 		}
 		w.bytes = slices.Grow(w.bytes, n)[:had+n]
@@ -185,7 +195,7 @@ func (w *Writer) sendPacket(wants demand) error {
 		w.pipeline = &pipeline{writer: w}
 	}
 	p := w.pipeline
-	if p.flushes = wants != plain; p.sent+data.Len() == w.file.BlockSize {
+	if p.flushes = wants != plain; p.sent+data.Len() == p.capacity() || p.flushes && p.coder != nil { // a stripe's parity is written once
 		wants = last
 	}
 	if err := p.send(data, wants); err != nil {
@@ -200,7 +210,7 @@ func (w *Writer) sendPacket(wants demand) error {
 
 // Flush is Hadoop's hflush. It returns once every node of the pipeline has all that was written.
 // New readers then see it, and it survives any crash of processes. As after Close, it is on at
-// least two nodes unless the file or the cluster has only one.
+// least two nodes unless the file or the cluster has only one. In a coded file it ends the group.
 func (w *Writer) Flush() error { return w.flush(flush) }
 
 // Sync is Hadoop's hsync: a Flush that also survives a loss of power.
@@ -219,11 +229,11 @@ func (w *Writer) flush(wants demand) error {
 		block = w.pipeline.block.Block
 	}
 	if err == nil && block.Id != w.promised {
-		_, err = hdfs.Flushed.Call(c.nameNode, &hdfs.WriterRequest{File: w.file.Id, Last: block})
+		_, err = hdfs.Flushed.Call(w.nameNode, &hdfs.WriterRequest{File: w.file.Id, Last: block})
 		w.promised = block.Id
 	}
 	if err == nil && w.degraded {
-		_, err = hdfs.Secure.Call(c.nameNode, &hdfs.WriterRequest{File: w.file.Id, Last: w.finished})
+		_, err = hdfs.Secure.Call(w.nameNode, &hdfs.WriterRequest{File: w.file.Id, Last: w.finished})
 		w.degraded = false
 	}
 	if w.reached, w.err = wants, fs.Error("flush", w.name, err); err == nil {
@@ -253,14 +263,14 @@ func (w *Writer) close() error {
 	if err := w.sendPacket(last); err != nil {
 		return err
 	}
-	if _, err := hdfs.Complete.Call(c.nameNode, &hdfs.WriterRequest{File: w.file.Id, Last: w.finished}); err != nil {
+	if _, err := hdfs.Complete.Call(w.nameNode, &hdfs.WriterRequest{File: w.file.Id, Last: w.finished}); err != nil {
 		return err
 	}
 	c.env.Probe.Hit(probe.FileClosed)
 	if !w.options.Staged {
 		return nil
 	}
-	_, err := hdfs.Rename.Call(c.nameNode, &hdfs.RenameRequest{From: w.path, To: c.Abs(w.name), Overwrite: w.options.Overwrite, OnlyId: w.file.Id})
+	_, err := hdfs.Rename.Call(w.nameNode, &hdfs.RenameRequest{From: w.path, To: c.Abs(w.name), Overwrite: w.options.Overwrite, OnlyId: w.file.Id})
 	return err
 }
 
@@ -268,9 +278,9 @@ func (w *Writer) stop() {
 	if w.pipeline != nil {
 		w.pipeline.disconnect()
 	}
-	if c := w.client; w.leased {
-		if w.leased, c.writers = false, c.writers-1; c.writers == 0 && !c.attended {
-			c.renewer.Cancel()
+	if w.leased {
+		if w.leased, w.writers = false, w.writers-1; w.writers == 0 && !w.client.attended {
+			w.renewer.Cancel()
 		}
 	}
 }
@@ -292,10 +302,10 @@ func (w *Writer) giveUp(remove bool) {
 	c.env.Shielded("abort", func() {
 		var err error
 		if remove {
-			_, err = hdfs.Delete.Call(c.nameNode, &hdfs.DeleteRequest{Path: w.path, OnlyId: w.file.Id})
+			_, err = hdfs.Delete.Call(w.nameNode, &hdfs.DeleteRequest{Path: w.path, OnlyId: w.file.Id})
 		}
 		if !remove || err != nil && !errors.Is(err, status.Unavailable) {
-			_, err = hdfs.Release.Call(c.nameNode, &hdfs.WriterRequest{File: w.file.Id})
+			_, err = hdfs.Release.Call(w.nameNode, &hdfs.WriterRequest{File: w.file.Id})
 		}
 		if err != nil && !errors.Is(err, status.LeaseLost) {
 			c.env.Log.Warn("could not give up an unfinished file", "path", w.path, "error", err)

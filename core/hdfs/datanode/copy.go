@@ -7,6 +7,8 @@ import (
 
 	"github.com/howdah/howdah/core/env"
 	"github.com/howdah/howdah/core/hdfs"
+	"github.com/howdah/howdah/core/hdfs/stripe"
+	"github.com/howdah/howdah/core/probe"
 	"github.com/howdah/howdah/core/rpc"
 	"github.com/howdah/howdah/core/status"
 )
@@ -14,7 +16,8 @@ import (
 // copyBurst is how far copies may run ahead of their rate.
 const copyBurst = 100 * time.Millisecond
 
-// copy fetches the beginning of a block from its holders, and stores it as a replica, in place of any that is here. Blocks.
+// copy fetches the beginning of a block from its holders, or makes a shard from its group, and stores that as a
+// replica, in place of any that is here. Blocks.
 func (d *DataNode) copy(from *hdfs.LocatedBlock, as *hdfs.Block) error {
 	replica := hdfs.Replica{ID: as.BlockID(), Stamp: as.Stamp, Length: as.Length, State: hdfs.ReplicaState_FINAL}
 	if err := d.store.claim(replica.ID, replica.Stamp); err != nil {
@@ -23,6 +26,9 @@ func (d *DataNode) copy(from *hdfs.LocatedBlock, as *hdfs.Block) error {
 	defer d.store.release(replica.ID)
 	if d.store.get(replica.ID).Replica == replica {
 		return nil
+	}
+	if replica.ID.Coded() {
+		return d.makeShard(from, replica)
 	}
 	from.Block.Length = as.Length
 	reader := &hdfs.BlockReader{Env: d.env, Calls: d.peers, Settings: d.settings, Block: from, To: as.Length}
@@ -38,8 +44,30 @@ func (d *DataNode) copy(from *hdfs.LocatedBlock, as *hdfs.Block) error {
 	})
 }
 
+// makeShard makes one of the located group, or of a shorter group that is to take its place. Blocks.
+func (d *DataNode) makeShard(from *hdfs.LocatedBlock, replica hdfs.Replica) error {
+	part := &hdfs.BlockReader{Env: d.env, Calls: d.peers, Settings: d.settings, Block: from, To: from.Block.Length}
+	if from.Block.BlockID() == replica.ID {
+		part.To = stripe.Length(from)
+	}
+	reader, throttled := stripe.NewReader(part, nil), int64(0)
+	defer reader.Close()
+	err := d.store.fill(replica, 0, func(use func(hdfs.Chunks) error) error {
+		return reader.Shard(replica.ID.Index(), func(chunks hdfs.Chunks) error {
+			fetched := reader.Fetched - throttled
+			throttled = reader.Fetched
+			return errors.Join(use(chunks), d.throttle(fetched))
+		})
+	})
+	if err == nil && len(from.Shards[replica.ID.Index()].Hosts) == 0 {
+		d.env.Probe.Hit(probe.ShardRebuilt)
+	}
+	return err
+}
+
 // throttle keeps all the node's copies together to their rate. Blocks.
 func (d *DataNode) throttle(bytes int64) error {
+	d.fetched += bytes
 	d.copiesUntil = max(d.copiesUntil, d.env.Now()).Add(env.Cost(bytes, d.settings.CopyRate))
 	if ahead := d.copiesUntil.Sub(d.env.Now()); ahead > copyBurst {
 		return d.env.Sleep(ahead - copyBurst)
@@ -48,7 +76,7 @@ func (d *DataNode) throttle(bytes int64) error {
 }
 
 func (d *DataNode) clone(_ env.Principal, r *hdfs.CloneRequest) (*rpc.Empty, error) {
-	if r.Source.GetBlock() == nil || r.Clone.GetLength() < 1 {
+	if r.Source.GetBlock() == nil || r.Clone.GetLength() < 1 || r.Clone.BlockID().Coded() && !r.Source.Makes(r.Clone) {
 		return nil, status.Invalid
 	}
 	if i := slices.IndexFunc(r.Source.Hosts, func(host *hdfs.Host) bool { return host.Name == d.host.Name }); i > 0 {

@@ -35,14 +35,20 @@ type DataNode struct {
 	reports  []*reporter
 	failures env.Queue[error]
 
-	pool     string
-	tokenKey hdfs.TokenKey // nil until a NameNode has answered
-	joined   env.Signal
-	term     uint64
-	copying  []uint64
-	trims    trims
+	pools   [hdfs.MaxPools]pool
+	names   poolNames
+	joined  env.Signal
+	copying []uint64
+	trims   trims
 	// copiesUntil is when the bytes that copies have fetched will have had their time.
 	copiesUntil env.Instant
+	fetched     int64
+}
+
+// pool is what the DataNode has heard from one namespace.
+type pool struct {
+	tokenKey hdfs.TokenKey // nil until a NameNode has answered
+	term     uint64
 }
 
 // New returns a DataNode that is ready to Run.
@@ -85,11 +91,13 @@ func (d *DataNode) Run() error {
 		d.spawn("watch-disk", func() error { return d.watchForever(v) })
 		d.spawn("pack", v.packForever)
 	}
-	client := rpc.NewClient(d.env, hdfs.NameNode)
-	for _, master := range d.config.Masters.Present() {
-		r := &reporter{node: d, client: client, master: master}
-		d.reports = append(d.reports, r)
-		d.spawn("heartbeat", r.run)
+	for _, pool := range hdfs.Mounts(d.settings.Mounts).Pools() {
+		client := rpc.NewClient(d.env, pool.Service())
+		for _, master := range d.config.Masters.Present() {
+			r := &reporter{node: d, pool: pool, client: client, master: master}
+			d.reports = append(d.reports, r)
+			d.spawn("heartbeat", r.run)
+		}
 	}
 	failures, err := d.failures.Take(d.env, env.Forever)
 	return errors.Join(append(failures, err)...)
@@ -99,22 +107,23 @@ func (d *DataNode) spawn(name string, run func() error) {
 	d.env.Spawn(name, func() { d.failures.Put(run()) })
 }
 
-// join takes the pool and its key from a NameNode, and gives new disks a moment to be labelled. Blocks.
-func (d *DataNode) join(orders *hdfs.Orders) {
-	d.pool, d.tokenKey = orders.Pool, orders.TokenKey
+// join takes a pool's name and its key from a NameNode, and gives new disks a moment to be labelled. Blocks.
+func (d *DataNode) join(pool hdfs.Pool, orders *hdfs.Orders) {
+	d.names[pool], d.pools[pool].tokenKey = orders.Pool, orders.TokenKey
 	d.joined.Notify()
 	for _, v := range d.store.volumes {
 		v.littered.Notify()
 	}
 	_ = d.env.Await(&d.joined, d.settings.Heartbeat, func() bool { // if they take longer, the node reports that it is unwritable
-		return slices.ContainsFunc(d.store.volumes, func(v *volume) bool { return v.labelled })
+		return slices.ContainsFunc(d.store.volumes, func(v *volume) bool { return v.takes(pool) })
 	})
 }
 
 // authorize checks a block token, once the node has the key to check it with. Blocks.
 func (d *DataNode) authorize(token []byte, access hdfs.Access, block *hdfs.Block) error {
-	if d.env.Await(&d.joined, d.settings.Heartbeat, func() bool { return d.tokenKey != nil }) != nil {
+	pool := &d.pools[block.BlockID().Pool()]
+	if d.env.Await(&d.joined, d.settings.Heartbeat, func() bool { return pool.tokenKey != nil }) != nil {
 		return status.Retry.Errorf("the DataNode has yet to hear from a NameNode")
 	}
-	return d.tokenKey.Check(token, access, block)
+	return pool.tokenKey.Check(token, access, block)
 }

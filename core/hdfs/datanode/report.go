@@ -25,6 +25,7 @@ const (
 // changed, so a report can be repeated or lost without harm.
 type reporter struct {
 	node   *DataNode
+	pool   hdfs.Pool
 	client *rpc.Client
 	master env.Peer
 
@@ -37,9 +38,12 @@ type reporter struct {
 	news              env.Signal
 }
 
-// report has every NameNode told of a replica. One that is being written can wait for the next heartbeat.
+// report has each NameNode of its pool told of a replica. One that is being written can wait for the next heartbeat.
 func (d *DataNode) report(id hdfs.BlockID) {
 	for _, r := range d.reports {
+		if r.pool != id.Pool() {
+			continue
+		}
 		r.note(id)
 		if d.store.get(id).State != hdfs.ReplicaState_WRITING {
 			r.urgent = true
@@ -75,9 +79,9 @@ func (r *reporter) run() error {
 			err, pause = e.Sleep(e.Jitter(pause)), min(2*pause, settings.Heartbeat)
 		case orders.Session != 0:
 			r.session, r.listing, r.fullDue = orders.Session, false, 0
-			r.node.join(orders)
+			r.node.join(r.pool, orders)
 		default:
-			if r.node.obey(orders); beat.Inventory != nil {
+			if r.node.obey(&r.node.pools[r.pool], orders); beat.Inventory != nil {
 				if r.listed, r.listing = hdfs.BlockID(beat.Inventory.To), beat.Inventory.To != 0; r.listing {
 					continue
 				}
@@ -99,11 +103,11 @@ func (r *reporter) compose() *hdfs.Heartbeat {
 	d := r.node
 	r.sequence++
 	beat := &hdfs.Heartbeat{
-		Host: d.host, Pool: d.pool, Session: r.session, Sequence: r.sequence, Term: d.term,
-		Copying: slices.Clone(d.copying), Trimming: env.SortedKeys(d.trims.pending), Unwritable: true,
+		Host: d.host, Pool: d.names[r.pool], Session: r.session, Sequence: r.sequence, Term: d.pools[r.pool].term,
+		Copying: r.own(slices.Clone(d.copying)), Trimming: r.own(env.SortedKeys(d.trims.pending)), Unwritable: true,
 	}
 	for _, v := range d.store.volumes {
-		if beat.Unwritable = beat.Unwritable && !v.writable(); v.failed {
+		if beat.Unwritable = beat.Unwritable && !v.writable(r.pool); v.failed {
 			beat.FailedDisks++
 		} else {
 			beat.Capacity, beat.Remaining = beat.Capacity+v.capacity, beat.Remaining+v.free
@@ -120,16 +124,23 @@ func (r *reporter) compose() *hdfs.Heartbeat {
 		r.listing, r.listed, r.fullDue = true, 0, d.env.Now().Add(d.settings.FullReport)
 	}
 	if r.listing {
-		beat.Inventory = d.inventory(r.listed)
+		beat.Inventory = d.inventory(r.pool, r.listed)
 	}
 	return beat
 }
 
+// own leaves out the ids of other pools.
+func (r *reporter) own(ids []uint64) []uint64 {
+	return slices.DeleteFunc(ids, func(id uint64) bool { return hdfs.BlockID(id).Pool() != r.pool })
+}
+
 // inventory returns the part of a full report that begins at an id.
-func (d *DataNode) inventory(from hdfs.BlockID) *hdfs.Inventory {
+func (d *DataNode) inventory(pool hdfs.Pool, from hdfs.BlockID) *hdfs.Inventory {
 	part := &hdfs.Inventory{From: uint64(from)}
-	for id, replica := range d.store.replicas.From(from) {
-		if hdfs.CountReplicas(part.Replicas) == d.settings.ReportPart {
+	for id, replica := range d.store.replicas.From(max(from, hdfs.BlockID(pool.Base()))) {
+		if id.Pool() != pool {
+			break
+		} else if hdfs.CountReplicas(part.Replicas) == d.settings.ReportPart {
 			part.To = uint64(id)
 			break
 		} else if !replica.volume.failed {
@@ -151,14 +162,14 @@ func (r *reporter) takeBack(beat *hdfs.Heartbeat) {
 }
 
 // obey takes a leader's orders without blocking, so that the next heartbeat reflects them.
-func (d *DataNode) obey(orders *hdfs.Orders) {
-	if orders.Term < d.term {
+func (d *DataNode) obey(from *pool, orders *hdfs.Orders) {
+	if orders.Term < from.term {
 		if orders.Term != 0 {
 			d.env.Probe.Hit(probe.OldOrdersRefused)
 		}
 		return
 	}
-	d.term = orders.Term
+	from.term = orders.Term
 	for _, block := range orders.Delete {
 		d.env.Log.Debug("is told to delete a replica", "block", block.BlockID(), "term", orders.Term)
 		d.store.delete(block.BlockID(), block.Stamp)

@@ -147,7 +147,7 @@ type packing struct {
 
 // pack makes a small finished replica of a claimed block durable, in place of any other. Blocks.
 func (s *store) pack(r hdfs.Replica, chunks hdfs.Chunks) error {
-	v, err := s.choose()
+	v, err := s.choose(r.ID.Pool())
 	if err != nil {
 		return err
 	}

@@ -10,7 +10,7 @@ import (
 // Stock stores blocks of a pool in an empty folder, each in a file of its own. A block's bytes are the extent of its id. Blocks.
 func Stock(e *env.Env, config Config, pool string, blocks []*hdfs.Block) error {
 	d := New(e, config)
-	d.pool = pool
+	d.names[0] = pool
 	for _, v := range d.store.volumes {
 		if err := cmp.Or(d.load(v), d.label(v)); err != nil {
 			return err

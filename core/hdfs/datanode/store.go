@@ -188,7 +188,7 @@ func (s *store) relabel(r stored, to hdfs.Replica) (stored, error) {
 
 // create makes a file for a claimed block. Blocks.
 func (s *store) create(r hdfs.Replica, name string, capacity int64) (stored, *replicaFile, error) {
-	v, err := s.choose()
+	v, err := s.choose(r.ID.Pool())
 	if err != nil {
 		return stored{}, nil, err
 	}

@@ -9,10 +9,12 @@ import (
 
 // View is a DataNode's state, for its node's pages and metrics.
 type View struct {
-	// Term is that of the last NameNode that gave it orders.
+	// Term is that of the last NameNode of the root's that gave it orders.
 	Term     uint64
 	Replicas int
 	Disks    []Disk
+	// Fetched is the bytes that it has read from others since it started, to repair and balance.
+	Fetched int64
 }
 
 // Disk is one of a DataNode's.
@@ -24,7 +26,7 @@ type Disk struct {
 
 // View describes the DataNode. It changes nothing.
 func (d *DataNode) View() View {
-	view := View{Term: d.term, Replicas: d.store.replicas.Len()}
+	view := View{Term: d.pools[0].term, Replicas: d.store.replicas.Len(), Fetched: d.fetched}
 	for _, v := range d.store.volumes {
 		view.Disks = append(view.Disks, Disk{v.name, v.capacity, v.free, v.failed})
 	}

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"path"
 	"slices"
 	"strings"
 
@@ -13,12 +12,6 @@ import (
 	"github.com/howdah/howdah/core/hdfs"
 	"github.com/howdah/howdah/core/probe"
 	"github.com/howdah/howdah/core/status"
-)
-
-// versionFile names the format of a disk's folder, and the pool that its blocks belong to.
-const (
-	versionFile   = "VERSION"
-	versionPrefix = "howdah datanode 1\npool "
 )
 
 // diskChecks is how many checks in a row a disk must fail to count as broken.
@@ -30,7 +23,8 @@ type volume struct {
 	settings *config.Settings
 	name     string
 
-	loaded, labelled bool // its replicas are in the store; it has its VERSION
+	loaded bool      // its replicas are in the store
+	names  poolNames // as in its VERSION
 	// A failed disk's replicas are hidden until it works again.
 	failed          bool
 	failure         error
@@ -51,7 +45,12 @@ func (v *volume) path(name string) string {
 	return strings.TrimSuffix(v.name+"/"+BlocksDir+"/"+name, "/")
 }
 
-func (v *volume) writable() bool { return v.labelled && !v.failed && v.env.Now() >= v.unwritableUntil }
+// takes reports whether a pool's replicas may be put on it.
+func (v *volume) takes(pool hdfs.Pool) bool { return v.names[pool] != "" && !v.failed }
+
+func (v *volume) writable(pool hdfs.Pool) bool {
+	return v.takes(pool) && v.env.Now() >= v.unwritableUntil
+}
 
 // wrote notes the outcome of writing to the disk, and returns it.
 func (v *volume) wrote(err error) error {
@@ -64,10 +63,10 @@ func (v *volume) wrote(err error) error {
 }
 
 // choose returns the disk for a new replica. They take turns; one on which a write has just failed comes last.
-func (s *store) choose() (*volume, error) {
-	for _, suits := range []func(*volume) bool{(*volume).writable, func(v *volume) bool { return v.labelled && !v.failed }} {
+func (s *store) choose(pool hdfs.Pool) (*volume, error) {
+	for _, suits := range []func(*volume, hdfs.Pool) bool{(*volume).writable, (*volume).takes} {
 		for range s.volumes {
-			if s.turn = (s.turn + 1) % len(s.volumes); suits(s.volumes[s.turn]) {
+			if s.turn = (s.turn + 1) % len(s.volumes); suits(s.volumes[s.turn], pool) {
 				return s.volumes[s.turn], nil
 			}
 		}
@@ -90,43 +89,19 @@ type refusal struct{ error }
 
 func (r refusal) Unwrap() error { return r.error }
 
-func version(pool string) string {
-	text := versionPrefix + pool + "\n"
-	return fmt.Sprintf("%scrc %08x\n", text, env.CRC([]byte(text)))
-}
-
-// readVersion returns the pool that a disk belongs to, or nothing for a new one. Blocks.
-func (v *volume) readVersion() (pool string, err error) {
-	name := path.Join(v.name, versionFile)
-	text, err := env.ReadFile(v.env.Disk, name)
-	if errors.Is(err, fs.ErrNotExist) && !v.labelled {
-		return "", nil
-	} else if err != nil {
-		return "", err
-	}
-	rest, known := strings.CutPrefix(string(text), versionPrefix)
-	if pool, _, _ = strings.Cut(rest, "\n"); !known || string(text) != version(pool) {
-		return "", refusal{fmt.Errorf("%s is damaged, or in a format newer than this program reads", name)}
-	}
-	return pool, nil
-}
-
 // load takes in a disk's replicas. Blocks.
 func (d *DataNode) load(v *volume) error {
-	pool, err := v.readVersion()
+	names, err := v.readVersion()
 	if err != nil {
 		return err
 	}
 	found, err := v.list()
-	switch {
-	case err != nil:
+	if err != nil {
 		return err
-	case pool == "" && len(found) > 0:
+	} else if slices.ContainsFunc(found, func(r stored) bool { return names[r.ID.Pool()] == "" }) {
 		return refusal{fmt.Errorf("%s has replicas, but no %s file to say whose they are", v.name, versionFile)}
-	case pool != "" && d.pool != "" && pool != d.pool:
-		return refusal{fmt.Errorf("%s holds the blocks of pool %s, but this node's pool is %s", v.name, pool, d.pool)}
-	case pool != "":
-		d.pool, v.labelled = pool, true
+	} else if err := d.recognise(v, names); err != nil {
+		return err
 	}
 	for _, r := range found {
 		if r.State == hdfs.ReplicaState_GONE {
@@ -172,18 +147,6 @@ func (v *volume) list() (found []stored, err error) {
 	return found, err
 }
 
-// label writes the pool on a new disk, before any block is. Blocks.
-func (d *DataNode) label(v *volume) error {
-	if v.labelled || d.pool == "" {
-		return nil
-	}
-	d.env.Log.Info("takes an empty disk into use", "disk", v.name, "pool", d.pool)
-	err := v.wrote(env.ReplaceFile(d.env.Disk, path.Join(v.name, versionFile), []byte(version(d.pool))))
-	v.labelled = err == nil
-	d.joined.Notify()
-	return err
-}
-
 // check finds out whether a disk can be read, and how full it is. Blocks.
 func (d *DataNode) check(v *volume) (err error) {
 	if v.loaded {
@@ -210,7 +173,7 @@ func (d *DataNode) watchForever(v *volume) error {
 		if !tidy {
 			pause = min(pause, d.settings.Heartbeat)
 		}
-		work := func() bool { return tidy && !v.failed && (len(v.litter) > 0 || !v.labelled && d.pool != "") }
+		work := func() bool { return tidy && !v.failed && (len(v.litter) > 0 || v.names != d.names) }
 		if err := d.env.Await(&v.littered, pause, work); errors.Is(err, env.ErrCanceled) {
 			return err
 		} else if d.env.Now() < due {

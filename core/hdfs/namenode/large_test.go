@@ -107,7 +107,7 @@ func BenchmarkLarge(b *testing.B) {
 	fmt.Printf("live heap of a master's whole process: %.0f bytes a file\n", float64(large.heap())/float64(*files))
 	large.restart("restart of every master at once", func(n cluster.NodeStatus) bool { return slices.Contains(n.Roles, hdfs.NameNode) })
 	large.beside("a checkpoint", func(c *connect.Client) error {
-		_, err := consensus.Checkpoint.Call(c.HDFS.NameNode(), &rpc.Empty{})
+		_, err := consensus.Checkpoint.Call(c.HDFS.NameNode("/"), &rpc.Empty{})
 		return err
 	})
 	large.beside("deleting every file, and the minute after", func(c *connect.Client) error {

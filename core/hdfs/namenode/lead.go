@@ -18,7 +18,7 @@ func (n *NameNode) Lead(term uint64) {
 	n.blocks.Lead(term)
 	defer n.blocks.Follow(term)
 	if n.ns.Pool() == nil {
-		if _, err := n.commit.init(own, newPool(n.env, n.config.Superuser)); err != nil {
+		if _, err := n.commit.init(own, newPool(n.env, n.config)); err != nil {
 			return
 		}
 	}

@@ -1,4 +1,4 @@
-// Package namenode is the daemon that keeps HDFS's namespace, as one member of a raft group, and
+// Package namenode is the daemon that keeps one of HDFS's namespaces, as one member of a raft group, and
 // looks after the replicas. Package node starts it. It is not for use outside Howdah.
 package namenode
 
@@ -20,6 +20,8 @@ import (
 type Config struct {
 	consensus.Config
 	Policy placement.Policy
+	// Pool says which namespace it keeps.
+	Pool hdfs.Pool
 }
 
 // NameNode is one member.
@@ -60,7 +62,7 @@ func New(e *env.Env, config Config) *NameNode {
 	n := &NameNode{env: e, config: config, dataNodes: rpc.NewClient(e, hdfs.DataNode), noting: map[hdfs.InodeID]bool{}}
 	n.blocks = blockmap.New(blockmap.Options{Settings: config.Settings, Policy: config.Policy, Clock: e.Clock, Rand: e.Rand, Probe: e.Probe})
 	n.ns = n.blocks.Namespace
-	server := rpc.NewServer(e, hdfs.NameNode)
+	server := rpc.NewServer(e, config.Service)
 	g := consensus.New(e, server, config.Config, n)
 	n.group = g
 	n.commit = commands{
@@ -117,7 +119,7 @@ func (n *NameNode) Group() *consensus.Node { return n.group }
 // View lists the files. It changes nothing.
 func (n *NameNode) View() hdfs.NamespaceView { return n.ns.View() }
 
-// Block describes a finished block, and says how many replicas it should have. That is 0 for any other. It changes nothing.
+// Block describes a finished block, group or shard, and says how many replicas it should have. That is 0 for any other. It changes nothing.
 func (n *NameNode) Block(id hdfs.BlockID) (_ hdfs.BlockView, replication int) {
 	block, exists := n.ns.Block(id)
 	if !exists || block.Building != nil {

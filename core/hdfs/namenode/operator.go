@@ -62,6 +62,12 @@ func (n *NameNode) report(call *consensus.Call, r *hdfs.ReportRequest) (*hdfs.Cl
 	if r.Nodes {
 		report.Live, report.Nodes = n.blocks.Live(), n.blocks.Nodes()
 	}
+	if r.Groups {
+		if err := n.ns.Superuser(call.User); err != nil {
+			return nil, err
+		}
+		report.Groups = n.ns.Groups()
+	}
 	if !r.Blocks {
 		return report, nil
 	}

@@ -27,8 +27,12 @@ type Stock struct {
 	made    string // the directory of the last file
 }
 
-func newPool(e *env.Env, superuser string) *namespace.Pool {
-	return &namespace.Pool{Id: fmt.Sprintf("BP-%x", e.Secret(8)), TokenKey: e.Secret(32), Superuser: superuser}
+func newPool(e *env.Env, config Config) *namespace.Pool {
+	pool := &namespace.Pool{Id: fmt.Sprintf("BP-%x", e.Secret(8)), TokenKey: e.Secret(32), Superuser: config.Superuser}
+	if config.Pool != 0 {
+		pool.Number, pool.Top = uint32(config.Pool), hdfs.Mounts(config.Settings.Mounts).Top(config.Pool)
+	}
+	return pool
 }
 
 // NewStock returns an empty one on some DataNodes, which are in the order of their names.
@@ -37,7 +41,7 @@ func NewStock(e *env.Env, config Config, hosts []*hdfs.Host) *Stock {
 		Blocks: map[string][]*hdfs.Block{}, ns: blockmap.New(blockmap.Options{Clock: e.Clock}).Namespace, policy: config.Policy, hosts: hosts,
 		call: consensus.Context{UnixMillis: e.Wall().UnixMilli(), Client: "stock", User: config.Superuser},
 	}
-	s.ns.Init(newPool(e, config.Superuser), s.call.UnixMillis)
+	s.ns.Init(newPool(e, config), s.call.UnixMillis)
 	s.ns.Register(hosts)
 	places := make([]topology.Place, len(hosts))
 	for i, host := range hosts {

@@ -20,6 +20,7 @@ func (n *NameNode) serveTree() {
 	hdfs.Rename.Handle(g, change(n, "Rename", silent(n.ns.Rename)))
 	hdfs.Delete.Handle(g, change(n, "Delete", silent(n.ns.Delete)))
 	hdfs.SetAttributes.Handle(g, change(n, "SetAttributes", silent(n.ns.SetAttributes)))
+	hdfs.Recode.Handle(g, change(n, "Recode", silent(n.ns.Recode)))
 	hdfs.ChangeACL.Handle(g, change(n, "ChangeAcl", silent(n.ns.ChangeACL)))
 	hdfs.ChangeXattr.Handle(g, change(n, "ChangeXattr", silent(n.ns.ChangeXattr)))
 	hdfs.ChangeSnapshots.Handle(g, change(n, "ChangeSnapshots", silent(n.ns.ChangeSnapshots)))
@@ -30,26 +31,20 @@ func (n *NameNode) serveTree() {
 		defer n.leases.revoked.Notify()
 		return n.ns.RecoverLease(c, r)
 	}))
-	hdfs.Stat.Handle(g, consensus.Read(func(user string, r *hdfs.StatRequest) (*hdfs.FileStatus, error) {
-		found, err := n.ns.Stat(user, r)
-		if err != nil {
-			return nil, err
-		}
-		return n.ns.Status(found.Inode, found.Name()), nil
-	}))
-	hdfs.Summarize.Handle(g, consensus.Read(n.ns.Summarize))
-	hdfs.GetACL.Handle(g, consensus.Read(n.ns.ACL))
-	hdfs.GetXattrs.Handle(g, consensus.Read(n.ns.Xattrs))
+	hdfs.Stat.Handle(g, own(n, consensus.Read(n.stat)))
+	hdfs.Summarize.Handle(g, own(n, consensus.Read(n.ns.Summarize)))
+	hdfs.GetACL.Handle(g, own(n, consensus.Read(n.ns.ACL)))
+	hdfs.GetXattrs.Handle(g, own(n, consensus.Read(n.ns.Xattrs)))
 	hdfs.ListSnapshottables.Handle(g, consensus.Read(func(user string, _ *rpc.Empty) (*hdfs.Snapshottables, error) { return n.ns.Snapshottables(user), nil }))
-	hdfs.List.Handle(g, consensus.Read(n.list))
-	hdfs.Locate.Handle(g, n.locate)
+	hdfs.List.Handle(g, own(n, consensus.Read(n.list)))
+	hdfs.Locate.Handle(g, own(n, n.locate))
 }
 
 // change defines a command that a user makes, which safe mode refuses.
 func change[Q, R any, PQ rpc.Pointer[Q], PR rpc.Pointer[R]](
 	n *NameNode, name string, apply func(consensus.Context, PQ) (PR, error),
 ) func(*consensus.Call, PQ) (PR, error) {
-	return consensus.Define(n.group, name, func(c consensus.Context, request PQ) (PR, error) {
+	return own(n, consensus.Define(n.group, name, func(c consensus.Context, request PQ) (PR, error) {
 		if n.ns.SafeMode() {
 			return nil, status.SafeMode
 		}
@@ -58,7 +53,17 @@ func change[Q, R any, PQ rpc.Pointer[Q], PR rpc.Pointer[R]](
 			n.chores.Notify()
 		}
 		return reply, err
-	})
+	}))
+}
+
+func (n *NameNode) stat(user string, r *hdfs.StatRequest) (*hdfs.FileStatus, error) {
+	found, err := n.ns.Stat(user, r)
+	if err != nil {
+		return nil, err
+	} else if r.Inherited {
+		found.Coding = n.ns.Policy(found.Inode)
+	}
+	return n.ns.Status(found.Inode, found.Name()), nil
 }
 
 func (n *NameNode) list(user string, r *hdfs.ListRequest) (*hdfs.Listing, error) {
@@ -90,7 +95,7 @@ func (n *NameNode) locate(call *consensus.Call, r *hdfs.LocateRequest) (*hdfs.Lo
 		return nil, err
 	}
 	blocks := n.page(file.Inode, r.Offset, r.Near.Place(), n.blocks.Readable)
-	if len(blocks) > 0 && len(blocks[0].Hosts) == 0 && n.blocks.Starting() {
+	if len(blocks) > 0 && (len(blocks[0].Hosts) == 0 || len(blocks[0].Shards) > 0 && blocks[0].Spare()+int(blocks[0].Corrupt) < 0) && n.blocks.Starting() {
 		n.env.Probe.Hit(probe.SafeModeRead)
 		return nil, status.Retry.Errorf("%v: the DataNodes that hold %v have not reported", status.SafeMode, blocks[0].Block.BlockID())
 	}

@@ -33,7 +33,8 @@ func (n *NameNode) serveWriters() {
 		r.Near, r.Avoid = nil, nil
 		located, err := addBlock(call, r)
 		if file, _ := n.ns.Inode(hdfs.InodeID(r.File)); err == nil {
-			located.Thin = len(located.Hosts) < n.durable(file)
+			block, _ := n.ns.Block(located.Block.BlockID())
+			located.Thin = len(located.Hosts) < n.durable(file) || block.ID.Coded() && block.Building != nil && block.Thin(block.ID.Coding().Capacity(file.BlockSize))
 		}
 		return located, err
 	})))
@@ -84,8 +85,12 @@ func (n *NameNode) choosePipeline(file namespace.Inode, last namespace.Block, r 
 	if r.Extend && n.ns.Extensible(file, last) {
 		r.Last, r.Pipeline = last.Message(), n.blocks.Reopening(last, r.Near.Place(), r.Avoid)
 	}
-	if r.Extend = len(r.Pipeline) > 0; !r.Extend {
-		r.Pipeline = n.blocks.Pipeline(int(file.Replication), r.Near.Place(), r.Avoid)
+	if r.Extend = len(r.Pipeline) > 0; r.Extend {
+		return
+	} else if coding := n.ns.NextCoding(file, last, r.Last); coding != 0 {
+		r.Pipeline = n.blocks.Stripe(coding, r.Avoid)
+	} else {
+		r.Pipeline = n.blocks.Pipeline(file.Replicas(), r.Near.Place(), r.Avoid)
 	}
 }
 
@@ -101,7 +106,7 @@ func (n *NameNode) withToken(handle blockHandler) blockHandler {
 
 // durable returns how many replicas each of a file's blocks needs for it to be closed.
 func (n *NameNode) durable(file namespace.Inode) int {
-	return min(int(file.Replication), n.ns.InService(), durableReplicas)
+	return min(file.Replicas(), n.ns.InService(), durableReplicas)
 }
 
 // awaitDurable holds up a writer while a block that was written to too few nodes is copied. First it
@@ -111,7 +116,7 @@ func (n *NameNode) awaitDurable(call *consensus.Call, r *hdfs.WriterRequest, eno
 	if err != nil || n.durable(file) < durableReplicas {
 		return nil
 	}
-	if last.Building != nil && len(last.Building.Pipeline) < enough && last.ID == r.Last.BlockID() {
+	if last.Building != nil && last.ID == r.Last.BlockID() && (len(last.Building.Pipeline) < enough || last.Thin(r.Last.Length)) {
 		if _, err := n.commit.finishBlock(call.Own(), r); err != nil && status.Of(err) != status.LeaseLost {
 			return err
 		}
@@ -119,7 +124,7 @@ func (n *NameNode) awaitDurable(call *consensus.Call, r *hdfs.WriterRequest, eno
 	durable := func() bool {
 		return !slices.ContainsFunc(n.ns.Lease(file.ID).GetThin(), func(id uint64) bool {
 			block, exists := n.ns.Block(hdfs.BlockID(id))
-			return exists && n.blocks.Replicas(block) < durableReplicas
+			return exists && !n.safe(block)
 		})
 	}
 	if durable() {
@@ -128,7 +133,18 @@ func (n *NameNode) awaitDurable(call *consensus.Call, r *hdfs.WriterRequest, eno
 	n.env.Probe.Hit(probe.CloseAwaitsCopy)
 	n.hurry()
 	if n.env.Await(&n.reported, n.group.Hold(), durable) != nil {
-		return status.Retry.Errorf("a block of the file is on fewer than %d DataNodes", durableReplicas)
+		return status.Retry.Errorf("a block of the file is on too few DataNodes to outlast the loss of one")
 	}
 	return nil
+}
+
+// safe reports whether a finished block can outlast the loss of a node. Where too few are in service, a group need only be whole.
+func (n *NameNode) safe(block namespace.Block) bool {
+	switch coding := block.ID.Coding(); {
+	case coding == 0:
+		return n.blocks.Replicas(block) >= durableReplicas
+	case n.ns.InService() < coding.FewestNodes():
+		return !slices.ContainsFunc(block.Shards(), func(shard namespace.Block) bool { return n.blocks.Replicas(shard) == 0 })
+	}
+	return n.blocks.Outlasts(block)
 }

@@ -32,6 +32,7 @@ type Nodes struct {
 	// All are in the order in which they were given.
 	All    []topology.Place
 	byRack map[topology.Rack][]topology.Place
+	racks  []topology.Rack
 	index  map[string]int
 }
 
@@ -39,6 +40,9 @@ type Nodes struct {
 func NewNodes(all []topology.Place) *Nodes {
 	n := &Nodes{All: all, byRack: map[topology.Rack][]topology.Place{}, index: make(map[string]int, len(all))}
 	for i, p := range all {
+		if n.byRack[p.Rack] == nil {
+			n.racks = append(n.racks, p.Rack)
+		}
 		n.byRack[p.Rack], n.index[p.Node] = append(n.byRack[p.Rack], p), i
 	}
 	return n

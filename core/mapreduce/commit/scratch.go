@@ -71,7 +71,7 @@ func Entrust(system fs.FileSystem, spec *wire.JobSpec, byStore map[string]env.Se
 	if err != nil {
 		return err
 	}
-	return fs.WriteFile(system, path.Join(spec.Scratch, secretsFile), text, fs.CreateOptions{Mode: 0o600, Replication: secretsReplicas})
+	return fs.WriteFile(system, path.Join(spec.Scratch, secretsFile), text, fs.CreateOptions{Mode: 0o600, Replication: secretsReplicas, Coding: fs.NoCoding})
 }
 
 // Entrusted returns a router on a cluster that has a job's secrets, and never those of the process.

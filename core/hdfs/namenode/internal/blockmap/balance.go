@@ -13,7 +13,7 @@ import (
 // movesAtOnce bounds the blocks that are on the move.
 const movesAtOnce = 1000
 
-// move is a replica that the balancer has had copied, so that it can be trimmed where it was.
+// move is a replica that has been copied to even out the disks or a group, so that it can be trimmed where it was.
 type move struct {
 	from   *node
 	length int64
@@ -86,32 +86,63 @@ func (m *Map) Balance(threshold int64) *hdfs.BalanceProgress {
 
 // planMove moves a block from its fullest holder, if that brings two nodes closer and keeps its racks.
 func (m *Map) planMove(block namespace.Block, s scales) bool {
-	if block.Building != nil || !m.well(block) || len(m.leader.targets[block.ID]) > 0 {
+	if block.Building == nil && block.ID.Coded() {
+		return m.planShardMove(block, s)
+	} else if block.Building != nil || !m.well(block) || len(m.leader.targets[block.ID]) > 0 {
 		return false
 	}
 	holders := m.holders(block)
 	from := slices.MaxFunc(holders, func(a, b *node) int { return cmp.Compare(s.surplus[a], s.surplus[b]) })
+	rest := places(slices.DeleteFunc(slices.Clone(holders), func(n *node) bool { return n == from }))
+	racks, spread := topology.CountRacks(places(holders)), m.Policy.Racks(len(holders))
+	return m.moveFrom(block, from, s, func(to *node) bool {
+		after := topology.CountRacks(append(rest, to.host.Place()))
+		return !slices.Contains(holders, to) && after >= spread && (spread != 1 || after <= racks)
+	})
+}
+
+// planShardMove moves one shard of a group that is whole, to a node where it is no more crowded.
+func (m *Map) planShardMove(group namespace.Block, s scales) bool {
+	shards := group.Shards()
+	var holders []*node
+	for _, shard := range shards {
+		if !m.well(shard) || len(m.leader.targets[shard.ID]) > 0 {
+			return false
+		}
+		holders = append(holders, m.holders(shard)...)
+	}
+	for i, from := range holders {
+		others := slices.Delete(places(holders), i, i+1)
+		if m.moveFrom(shards[i], from, s, func(to *node) bool { return to != from && to.crowding(others).Compare(from.crowding(others)) <= 0 }) {
+			return true
+		}
+	}
+	return false
+}
+
+// moveFrom moves a replica to the emptiest node that suits, if that brings the two closer.
+func (m *Map) moveFrom(block namespace.Block, from *node, s scales, suits func(to *node) bool) bool {
 	if _, weighed := s.surplus[from]; !weighed {
 		return false
 	}
-	rest := places(slices.DeleteFunc(slices.Clone(holders), func(n *node) bool { return n == from }))
-	racks, spread := topology.CountRacks(places(holders)), m.Policy.Racks(len(holders))
 	for _, to := range s.nodes {
 		if s.surplus[from]-s.surplus[to] <= block.Length {
 			break
 		}
-		after := topology.CountRacks(append(rest, to.host.Place()))
-		if needed := s.surplus[from] > s.slack[from] || -s.surplus[to] > s.slack[to]; !needed || to.unwritable ||
-			slices.Contains(holders, to) || after < spread || spread == 1 && after > racks {
+		if needed := s.surplus[from] > s.slack[from] || -s.surplus[to] > s.slack[to]; !needed || to.unwritable || !suits(to) {
 			continue
 		}
-		m.planCopy(block.ID, to, leastUrgent)
-		m.leader.moves.Set(block.ID, move{from, block.Length})
+		m.move(block, from, to)
 		s.surplus[from], s.surplus[to] = s.surplus[from]-block.Length, s.surplus[to]+block.Length
 		s.sort()
 		return true
 	}
 	return false
+}
+
+func (m *Map) move(block namespace.Block, from, to *node) {
+	m.planCopy(block.ID, to, leastUrgent)
+	m.leader.moves.Set(block.ID, move{from, block.Length})
 }
 
 func (v move) trimming(id hdfs.BlockID) bool { return v.from != nil && v.from.work.deleting.has(id) }

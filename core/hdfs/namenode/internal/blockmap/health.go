@@ -22,16 +22,16 @@ func (m *Map) AllBlocks() iter.Seq[[]hdfs.BlockID] {
 // Count adds a block to a report's totals, unless it is well.
 func (m *Map) Count(id hdfs.BlockID, into *hdfs.ClusterReport) {
 	block, exists := m.Namespace.Block(id)
-	if !exists || block.Building != nil || m.well(block) {
+	if !exists || block.Building != nil || !id.Coded() && m.well(block) {
 		return
 	}
 	located := m.Locate(block, topology.Place{})
 	if located.Corrupt > 0 {
 		into.Corrupt++
 	}
-	if len(located.Hosts) == int(located.Corrupt) {
+	if located.Lost() {
 		into.Missing++
-	} else if int(located.Good) < m.Namespace.Replication(block) {
+	} else if int(located.Good) < max(m.Namespace.Replication(block), located.Stored()) {
 		into.UnderReplicated++
 	}
 }
@@ -59,6 +59,8 @@ func (m *Map) Needs(id hdfs.BlockID, name string) bool {
 	}
 	if block.Building != nil {
 		return slices.Contains(block.Building.Pipeline, name) || slices.Contains(block.Building.Ejected, name)
+	} else if id.IsGroup() {
+		return slices.ContainsFunc(block.Shards(), func(shard namespace.Block) bool { return m.Needs(shard.ID, name) })
 	}
 	if n := m.node(name); n != nil && m.leader != nil && n.reported && n.term == m.leader.term && m.Clock.Now().Sub(n.heard) < m.Settings.StaleAfter && !n.hiding &&
 		m.locations.on(n, id).state == hdfs.ReplicaState_GONE && !slices.Contains(m.unreported(block), n) {

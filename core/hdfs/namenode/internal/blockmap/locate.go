@@ -20,6 +20,9 @@ const (
 // Locate returns where to read a block, nearest first, without a token. Damaged replicas come last,
 // because most of their chunks are still good.
 func (m *Map) Locate(block namespace.Block, reader topology.Place) *hdfs.LocatedBlock {
+	if block.ID.IsGroup() {
+		return m.locateGroup(block, reader)
+	}
 	type choice struct {
 		host *hdfs.Host
 		cost int
@@ -69,6 +72,7 @@ func (m *Map) Locate(block namespace.Block, reader topology.Place) *hdfs.Located
 	for i, c := range choices {
 		located.Hosts[i] = c.host
 	}
+	located.Doubtful = block.ID.Coded() && len(choices) > 0 && choices[0].cost&(stalePenalty|corruptPenalty) != 0
 	return located
 }
 
@@ -131,8 +135,8 @@ func (m *Map) nodesThat(suit func(*node) bool) *placement.Nodes {
 	return placement.NewNodes(places(slices.DeleteFunc(slices.Clone(m.nodes), func(n *node) bool { return !suit(n) })))
 }
 
-// choose asks the policy for up to n more nodes.
-func (m *Map) choose(request placement.Request, n int) (chosen []*node) {
+// offer fills in the nodes that a request may choose from.
+func (m *Map) offer(request *placement.Request) *placement.Request {
 	if m.writable == nil {
 		m.writable = m.nodesThat(func(n *node) bool { return n.liveness == fresh && !n.unwritable && !n.leaving })
 	}
@@ -140,7 +144,12 @@ func (m *Map) choose(request placement.Request, n int) (chosen []*node) {
 		m.known = m.nodesThat(func(*node) bool { return true })
 	}
 	request.Nodes, request.Known, request.Settings, request.Rand = m.writable, m.known, m.Settings, m.Rand
-	for _, place := range request.Fill(m.Policy, n) {
+	return request
+}
+
+// choose asks the policy for up to n more nodes.
+func (m *Map) choose(request placement.Request, n int) (chosen []*node) {
+	for _, place := range m.offer(&request).Fill(m.Policy, n) {
 		chosen = append(chosen, m.node(place.Node))
 	}
 	return chosen
@@ -152,13 +161,18 @@ func (m *Map) Pipeline(replication int, writer topology.Place, avoid []string) (
 	if len(chosen) == 0 {
 		chosen = m.choose(placement.Request{Writer: writer, Replication: replication}, replication)
 	}
-	if len(chosen) < replication && m.Clock.Now().Sub(m.started) < m.Settings.StaleAfter && m.Starting() {
+	if len(chosen) < replication && m.expectsMore() {
 		return nil
 	}
 	for _, n := range chosen {
 		hosts = append(hosts, n.host)
 	}
 	return hosts
+}
+
+// expectsMore reports whether more DataNodes are likely to report in a moment.
+func (m *Map) expectsMore() bool {
+	return m.Clock.Now().Sub(m.started) < m.Settings.StaleAfter && m.Starting()
 }
 
 // Reopening returns the pipeline on which a finished block can grow. It returns none if the block

@@ -117,7 +117,7 @@ func (l *locations) held(from hdfs.BlockID, by func(*node) bool) iter.Seq2[hdfs.
 	}
 }
 
-// walk yields the blocks that some such node holds, in batches, between which the locations may change.
+// walk yields the blocks and groups that some such node holds any of, in batches, between which the locations may change.
 func (l *locations) walk(by func(*node) bool) iter.Seq[[]hdfs.BlockID] {
 	return func(yield func([]hdfs.BlockID) bool) {
 		for from, more := hdfs.BlockID(0), true; more; {
@@ -128,8 +128,8 @@ func (l *locations) walk(by func(*node) bool) iter.Seq[[]hdfs.BlockID] {
 				if seen++; len(ids) == Batch || seen > 32*Batch {
 					from, more = id, true
 					break
-				} else if held {
-					ids = append(ids, id)
+				} else if held && (len(ids) == 0 || ids[len(ids)-1] != id.Whole()) {
+					ids = append(ids, id.Whole())
 				}
 			}
 			if !yield(ids) {

@@ -45,7 +45,7 @@ func (m *Map) noteCopy(n *node, id hdfs.BlockID) {
 	}
 	m.Probe.Hit(probe.CopyFailed)
 	failures := setbacks[id].failures
-	setbacks[id] = setback{failures + 1, m.Clock.Now().Add(min(m.Settings.Heartbeat*(1<<min(failures, 16)-1), m.Settings.DeadAfter))}
+	setbacks[id] = setback{failures + 1, m.Clock.Now().Add(min(m.Settings.Heartbeat*(1<<min(failures, 16)-1), m.Settings.DeadAfter)), n}
 }
 
 func (m *Map) dropCopies(n *node) {
@@ -133,7 +133,7 @@ func (m *Map) copies(n *node, room int) (blocks []*hdfs.LocatedBlock) {
 				continue
 			}
 			m.Probe.Hit(probe.CopyOrdered)
-			blocks, w.copying = append(blocks, m.Readable(block, n.host.Place())), append(w.copying, id)
+			blocks, w.copying = append(blocks, m.sources(block, n)), append(w.copying, id)
 		}
 	}
 	return blocks

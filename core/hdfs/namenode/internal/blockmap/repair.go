@@ -37,6 +37,7 @@ type leader struct {
 type setback struct {
 	failures int
 	retry    env.Instant
+	by       *node // the last to fail
 }
 
 type youth struct {
@@ -71,7 +72,7 @@ func (m *Map) Follow(term uint64) {
 
 func (m *Map) suspect(id hdfs.BlockID) {
 	if m.leader != nil {
-		m.leader.suspects.add(id)
+		m.leader.suspects.add(id.Whole())
 	}
 }
 
@@ -141,10 +142,19 @@ func (m *Map) Suspects() iter.Seq[[]hdfs.BlockID] {
 
 // Judge plans the copies and the deletions that a block needs. They go out with heartbeats.
 func (m *Map) Judge(id hdfs.BlockID) {
-	l := m.leader
-	if l == nil {
+	if m.leader == nil {
 		return
+	} else if id.Coded() {
+		m.judgeGroup(id.Whole())
+	} else if block, unwell := m.review(id); unwell {
+		m.planCopies(block)
+		m.planTrim(block)
 	}
+}
+
+// review condemns the replicas of a block or a shard that are of no use, and reports whether it may need more.
+func (m *Map) review(id hdfs.BlockID) (_ namespace.Block, unwell bool) {
+	l := m.leader
 	block, exists := m.Namespace.Block(id)
 	if y, ok := l.young[id]; ok && exists && m.Clock.Now() < y.until && len(m.unreported(block)) > 0 {
 		m.suspect(id)
@@ -156,19 +166,17 @@ func (m *Map) Judge(id hdfs.BlockID) {
 		l.moves.Delete(id)
 	}
 	if exists && (block.Building != nil || m.well(block)) {
-		return
+		return block, false
 	}
 	for _, r := range m.replicas(id) {
 		if r.node.liveness != dead && m.unwanted(id, r) {
 			r.node.work.condemned.add(id)
 		}
 	}
-	if exists {
-		m.planCopies(block)
-		m.planTrim(block)
-	} else {
+	if !exists {
 		delete(l.setbacks, id)
 	}
+	return block, exists
 }
 
 // well reports whether a finished block has just the replicas that it should. It is the quick way
@@ -196,8 +204,13 @@ func (m *Map) lacking(block namespace.Block, have []topology.Place) int {
 	return 0
 }
 
+// good returns the holders of a block, and those in service that are about to say that they are.
+func (m *Map) good(block namespace.Block) []*node {
+	return append(m.holders(block), slices.DeleteFunc(m.unreported(block), func(n *node) bool { return n.leaving })...)
+}
+
 func (m *Map) planCopies(block namespace.Block) {
-	good := append(m.holders(block), slices.DeleteFunc(m.unreported(block), func(n *node) bool { return n.leaving })...)
+	good := m.good(block)
 	have := places(good)
 	for _, n := range m.leader.targets[block.ID] {
 		if !slices.Contains(good, n) {

@@ -9,17 +9,17 @@ import (
 	"github.com/howdah/howdah/core/status"
 )
 
-// SetAttributes changes an inode's mode, owner, group, times, replication or quotas.
+// SetAttributes changes an inode's mode, owner, group, times, replication, quotas or coding policy.
 func (ns *Namespace) SetAttributes(c consensus.Context, r *hdfs.AttributesRequest) error {
 	u, need := ns.user(c.User), access(0)
-	if r.ModifiedMillis != nil || r.AccessedMillis != nil || r.Replication != nil {
+	if r.ModifiedMillis != nil || r.AccessedMillis != nil || r.Replication != nil || r.Coding != nil {
 		need = write
 	}
 	f, err := ns.find(u, r.Path, need)
 	if err != nil {
 		return err
 	}
-	if err := cmp.Or(ns.checkOwnership(u, f, r), ns.checkReplication(f, r), ns.checkQuotas(u, f, r)); err != nil {
+	if err := cmp.Or(ns.checkOwnership(u, f, r), ns.checkReplication(f, r), ns.checkQuotas(u, f, r), checkPolicy(f, r)); err != nil {
 		return err
 	}
 	ns.recharge(f.ID, func() {
@@ -34,6 +34,7 @@ func (ns *Namespace) SetAttributes(c consensus.Context, r *hdfs.AttributesReques
 		assign(&i.modified, r.ModifiedMillis)
 		assign(&i.Accessed, r.AccessedMillis)
 		assign(&i.Replication, r.Replication)
+		assign(&i.Coding, r.Coding)
 		ns.inodes.Set(f.ID, i)
 	})
 	if f.Directory() {
@@ -46,7 +47,7 @@ func (ns *Namespace) SetAttributes(c consensus.Context, r *hdfs.AttributesReques
 	return nil
 }
 
-func assign[To, From uint16 | uint32 | int64](field *To, value *From) {
+func assign[To, From hdfs.Coding | uint16 | uint32 | int64](field *To, value *From) {
 	if value != nil {
 		*field = To(*value)
 	}
@@ -75,9 +76,18 @@ func (ns *Namespace) checkReplication(f Found, r *hdfs.AttributesRequest) error 
 		return status.IsDirectory
 	case *r.Replication < 1 || *r.Replication > maxReplication:
 		return status.Invalid.Errorf("a file has from 1 to %d replicas, not %d", maxReplication, *r.Replication)
+	case f.Coding != 0: // it counts only once the file is converted
+		return nil
 	}
 	now := int64(f.Replication)
 	return ns.afford(ns.above(f), usage{space: ns.usage(f.Inode).space / now * (int64(*r.Replication) - now)}, 0)
+}
+
+func checkPolicy(f Found, r *hdfs.AttributesRequest) error {
+	if r.Coding != nil && !f.Directory() {
+		return status.NotDirectory
+	}
+	return checkCoding(r.GetCoding())
 }
 
 // checkQuotas allows a quota that is already exceeded, as HDFS does.

@@ -29,12 +29,28 @@ func (b Block) Message() *hdfs.Block {
 type Span struct {
 	Block  hdfs.BlockID
 	Offset int64
+	// In a coded file, the space that the blocks before it take.
+	space int64
 }
 
-// Block returns a block that has not been freed.
+// extended returns a file's spans with one more.
+func (i inode) extended(spans []Span, id hdfs.BlockID, offset int64) []Span {
+	next := Span{Block: id, Offset: offset}
+	if n := len(spans); n > 0 && i.Coding != 0 {
+		next.space = spans[n-1].space + i.space(spans[n-1].Block.Coding(), offset-spans[n-1].Offset)
+	}
+	return append(spans, next)
+}
+
+// Block returns a block or a group that has not been freed, or a shard of one that is stored or may yet be.
 func (ns *Namespace) Block(id hdfs.BlockID) (Block, bool) {
-	b, ok := ns.blocks.Get(id)
-	return Block{id, b, ns.building.At(id)}, ok
+	b, ok := ns.blocks.Get(id.Whole())
+	whole := Block{id.Whole(), b, ns.building.At(id.Whole())}
+	if id == whole.ID {
+		return whole, ok
+	}
+	shard := whole.Shard(id.Index())
+	return shard, ok && (shard.Length > 0 || shard.Building != nil)
 }
 
 // BlockIDs returns up to so many ids from one on.
@@ -45,17 +61,23 @@ func (ns *Namespace) BlockIDs(from hdfs.BlockID, limit int) []hdfs.BlockID {
 // BlockCount returns the number of blocks.
 func (ns *Namespace) BlockCount() int { return ns.blocks.Len() }
 
-// Replication returns how many replicas a block should have.
+// Replication returns how many replicas a block or a shard should have.
 func (ns *Namespace) Replication(b Block) int {
-	if b.File == 0 {
+	if b.ID.Coded() {
+		return 1
+	} else if b.File == 0 {
 		return int(ns.pins.At(b.ID).replication)
 	}
-	return int(ns.inodes.At(b.File).Replication)
+	return ns.inodes.At(b.File).Replicas()
 }
 
 // Issued reports whether a block id and a stamp have been given out. If not, they may be in a later command.
 func (ns *Namespace) Issued(id hdfs.BlockID, stamp uint64) bool {
-	return id <= ns.lastBlock && stamp <= ns.lastStamp
+	last := ns.lastBlock
+	if id.Coded() {
+		last = ns.lastGroup
+	}
+	return id.Pool() == ns.number() && id.Serial() <= last && stamp <= ns.lastStamp
 }
 
 // Spans returns a file's blocks. The caller must not change them.
@@ -113,20 +135,30 @@ func (ns *Namespace) length(file Inode) int64 {
 	return last.Offset + ns.Used(last.Block)
 }
 
-// newBlock gives out an id and a stamp for a block under construction.
-func (ns *Namespace) newBlock(file hdfs.InodeID, pipeline []string) hdfs.BlockID {
-	ns.lastBlock++
+// newBlock gives out an id and a stamp for a block under construction, or with a coding for a group.
+func (ns *Namespace) newBlock(file hdfs.InodeID, coding hdfs.Coding, pipeline []string) hdfs.BlockID {
+	serial := &ns.lastBlock
+	if coding != 0 {
+		serial = &ns.lastGroup
+	}
+	*serial++
 	ns.lastStamp++
-	ns.blocks.Set(ns.lastBlock, block{File: file, Stamp: ns.lastStamp})
-	ns.building.Set(ns.lastBlock, &Building{Block: uint64(ns.lastBlock), Pipeline: pipeline})
-	return ns.lastBlock
+	id := ns.number().BlockID(coding, *serial)
+	ns.blocks.Set(id, block{File: file, Stamp: ns.lastStamp})
+	ns.building.Set(id, &Building{Block: uint64(id), Pipeline: pipeline})
+	return id
 }
 
 func (ns *Namespace) finish(id hdfs.BlockID, stamp uint64, length int64, holders []string) {
 	b := ns.blocks.Edit(id)
 	b.Stamp, b.Length = stamp, length
-	ns.building.Delete(id)
-	ns.observer.Finished(id, holders)
+	if ns.building.Delete(id); !id.Coded() {
+		ns.observer.Finished(id, holders)
+		return
+	}
+	for i := range holders {
+		ns.observer.Finished(id.Shard(i), holders[i:i+1])
+	}
 }
 
 // dropBlocks frees all but the first so many of a file's blocks.

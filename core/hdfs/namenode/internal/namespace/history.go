@@ -181,9 +181,9 @@ func (ns *Namespace) extrasOf(i Inode) *Extras {
 }
 
 func (r *Relic) spans() []Span {
-	spans := make([]Span, len(r.Blocks))
+	spans := make([]Span, 0, len(r.Blocks))
 	for i, id := range r.Blocks {
-		spans[i] = Span{hdfs.BlockID(id), r.Offsets[i]}
+		spans = inodeOf(r.Attributes).extended(spans, hdfs.BlockID(id), r.Offsets[i])
 	}
 	return spans
 }

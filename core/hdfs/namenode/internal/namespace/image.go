@@ -26,11 +26,12 @@ func values[K ~uint64, V any](table *idtable.Table[K, V]) (list []V) {
 }
 
 func (i inode) cells(row []int64) []int64 {
-	return append(row, int64(i.parent), i.modified, i.Accessed, int64(i.only), i.BlockSize, int64(i.owner), int64(i.group), int64(i.mode), int64(i.Replication))
+	return append(row, int64(i.parent), i.modified, i.Accessed, int64(i.only), i.BlockSize, int64(i.owner), int64(i.group), int64(i.mode),
+		int64(i.Replication)|int64(i.Coding)<<16)
 }
 
 func inodeOf(r []int64) inode {
-	return inode{hdfs.InodeID(r[0]), r[1], r[2], hdfs.BlockID(r[3]), r[4], nameID(r[5]), nameID(r[6]), uint16(r[7]), uint16(r[8])}
+	return inode{hdfs.InodeID(r[0]), r[1], r[2], hdfs.BlockID(r[3]), r[4], nameID(r[5]), nameID(r[6]), uint16(r[7]), uint16(r[8]), hdfs.Coding(r[8] >> 16)}
 }
 
 func (d directory) cells(row []int64) []int64 {
@@ -91,7 +92,7 @@ func rows(cells []int64, width int) iter.Seq[[]int64] {
 // that it returns may run beside later commands.
 func (ns *Namespace) Snapshot() func() [][]byte {
 	head := &Head{
-		Pool: ns.pool, Members: ns.Members(), LastInode: uint64(ns.lastInode), LastBlock: uint64(ns.lastBlock), LastStamp: ns.lastStamp,
+		Pool: ns.pool, Members: ns.Members(), LastInode: uint64(ns.lastInode), LastBlock: ns.lastBlock, LastGroup: ns.lastGroup, LastStamp: ns.lastStamp,
 		Names: ns.names.list, Groups: ns.groups.Values(), Leases: ns.Leases(), Building: values(&ns.building), Cuts: ns.Cuts(), SafeMode: ns.safeMode, Restored: ns.restored,
 		LastSnapshot: uint64(ns.lastSnapshot), Sweep: ns.sweep,
 	}
@@ -186,7 +187,7 @@ func (ns *Namespace) Restore(records [][]byte) error {
 func (ns *Namespace) restoreHead(head *Head) {
 	ns.pool, ns.safeMode, ns.restored = head.Pool, head.SafeMode, head.Restored
 	ns.lastSnapshot, ns.sweep = SnapshotID(head.LastSnapshot), head.Sweep
-	ns.lastInode, ns.lastBlock, ns.lastStamp = hdfs.InodeID(head.LastInode), hdfs.BlockID(head.LastBlock), head.LastStamp
+	ns.lastInode, ns.lastBlock, ns.lastGroup, ns.lastStamp = hdfs.InodeID(head.LastInode), head.LastBlock, head.LastGroup, head.LastStamp
 	for _, member := range head.Members {
 		ns.members.Set(member.Host.GetName(), member)
 	}
@@ -222,7 +223,7 @@ func (ns *Namespace) restoreRows(table *Rows) {
 	}
 	for r := range rows(table.Spans, 3) {
 		spans := ns.spans.Edit(hdfs.InodeID(r[0]))
-		*spans = append(*spans, Span{hdfs.BlockID(r[1]), r[2]})
+		*spans = ns.inodes.At(hdfs.InodeID(r[0])).extended(*spans, hdfs.BlockID(r[1]), r[2])
 	}
 	for r := range rows(table.Ages, 3) {
 		ns.ages.Set(hdfs.InodeID(r[0]), age{SnapshotID(r[1]), SnapshotID(r[2])})

@@ -8,6 +8,7 @@ package namespace
 import (
 	"github.com/tidwall/btree"
 
+	"github.com/howdah/howdah/core/consensus"
 	"github.com/howdah/howdah/core/hdfs"
 	"github.com/howdah/howdah/core/hdfs/internal/idtable"
 )
@@ -15,7 +16,7 @@ import (
 // Ids begin where HDFS's do, because its clients notice.
 const (
 	rootID      hdfs.InodeID = 16385
-	beforeBlock hdfs.BlockID = 1 << 30
+	beforeBlock uint64       = 1 << 30
 	beforeStamp uint64       = 1000
 )
 
@@ -35,6 +36,7 @@ type inode struct {
 	BlockSize          int64        // 0 for a directory
 	owner, group       nameID
 	mode, Replication  uint16
+	Coding             hdfs.Coding // of a file, or the policy that was set on a directory
 }
 
 // Directory reports whether it is one.
@@ -75,8 +77,8 @@ type Namespace struct {
 	cuts     idtable.Table[hdfs.BlockID, *Cut]
 
 	lastInode hdfs.InodeID
-	lastBlock hdfs.BlockID
-	lastStamp uint64
+	// Blocks and groups are counted by their serial numbers.
+	lastBlock, lastGroup, lastStamp uint64
 }
 
 // New returns a namespace that has yet to be given its root by Init.
@@ -84,14 +86,19 @@ func New(observer Observer) *Namespace {
 	return &Namespace{observer: observer, entries: newEntries(), history: newHistory(), lastInode: rootID, lastBlock: beforeBlock, lastStamp: beforeStamp}
 }
 
-// Init names the pool and makes the root. Only the first call has an effect.
+// Init names the pool and makes the root, and in a mounted namespace its one directory. Only the first call has an effect.
 func (ns *Namespace) Init(pool *Pool, nowMillis int64) {
 	if ns.pool == nil {
 		ns.pool = pool
 		ns.inodes.Set(rootID, inode{owner: ns.names.intern(pool.Superuser), group: ns.names.intern(superGroup), mode: 0o755, modified: nowMillis})
 		ns.directories.Set(rootID, newDirectory())
+		if ns.lastInode += hdfs.InodeID(ns.number().Base()); pool.Number != 0 {
+			ns.add(consensus.Context{User: pool.Superuser, UnixMillis: nowMillis}, ns.inode(rootID), pool.Top[1:], inode{mode: 0o755}, 0)
+		}
 	}
 }
+
+func (ns *Namespace) number() hdfs.Pool { return hdfs.Pool(ns.pool.GetNumber()) }
 
 // Pool returns nil before Init.
 func (ns *Namespace) Pool() *Pool { return ns.pool }
@@ -106,8 +113,8 @@ const idsPerMilli = 1 << 10
 func (ns *Namespace) SetSafeMode(on bool, nowMillis int64) {
 	if ns.safeMode = on; !on && ns.restored {
 		floor := uint64(nowMillis) * idsPerMilli
-		ns.lastInode, ns.lastBlock, ns.lastStamp = max(ns.lastInode, hdfs.InodeID(floor)), max(ns.lastBlock, hdfs.BlockID(floor)), max(ns.lastStamp, floor)
-		ns.restored = false
+		ns.lastInode, ns.lastStamp = max(ns.lastInode, hdfs.InodeID(ns.number().Base()+floor)), max(ns.lastStamp, floor)
+		ns.lastBlock, ns.lastGroup, ns.restored = max(ns.lastBlock, floor), max(ns.lastGroup, floor>>hdfs.ShardBits), false
 	}
 }
 
@@ -124,6 +131,7 @@ func (ns *Namespace) Status(i Inode, name string) *hdfs.FileStatus {
 	s := &hdfs.FileStatus{
 		Id: uint64(i.ID), Name: name, Directory: i.Directory(), BlockSize: i.BlockSize, Replication: uint32(i.Replication),
 		Owner: ns.names.text(i.owner), Group: ns.names.text(i.group), Mode: uint32(i.mode), ModifiedMillis: i.modified, AccessedMillis: i.Accessed,
+		Coding: uint32(i.Coding),
 	}
 	extras := ns.extrasOf(i)
 	if s.Acl, s.Extras, s.Snapshot = len(extras.GetAcl()) > 0, extras.GetHash(), uint64(i.At); s.Directory {

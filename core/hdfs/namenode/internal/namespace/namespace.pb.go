@@ -24,10 +24,13 @@ const (
 
 // Pool is who the file system is.
 type Pool struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Id            string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
-	TokenKey      []byte                 `protobuf:"bytes,2,opt,name=token_key,json=tokenKey,proto3" json:"token_key,omitempty"`
-	Superuser     string                 `protobuf:"bytes,3,opt,name=superuser,proto3" json:"superuser,omitempty"`
+	state     protoimpl.MessageState `protogen:"open.v1"`
+	Id        string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	TokenKey  []byte                 `protobuf:"bytes,2,opt,name=token_key,json=tokenKey,proto3" json:"token_key,omitempty"`
+	Superuser string                 `protobuf:"bytes,3,opt,name=superuser,proto3" json:"superuser,omitempty"`
+	// For a mounted namespace: its place in the mount table, and its directory.
+	Number        uint32 `protobuf:"varint,4,opt,name=number,proto3" json:"number,omitempty"`
+	Top           string `protobuf:"bytes,5,opt,name=top,proto3" json:"top,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -79,6 +82,20 @@ func (x *Pool) GetTokenKey() []byte {
 func (x *Pool) GetSuperuser() string {
 	if x != nil {
 		return x.Superuser
+	}
+	return ""
+}
+
+func (x *Pool) GetNumber() uint32 {
+	if x != nil {
+		return x.Number
+	}
+	return 0
+}
+
+func (x *Pool) GetTop() string {
+	if x != nil {
+		return x.Top
 	}
 	return ""
 }
@@ -185,7 +202,7 @@ type Lease struct {
 	File  uint64                 `protobuf:"varint,1,opt,name=file,proto3" json:"file,omitempty"`
 	// The client that holds it, or Recovering.
 	Writer string `protobuf:"bytes,2,opt,name=writer,proto3" json:"writer,omitempty"`
-	// The blocks that this writer finished on a single node.
+	// The blocks that this writer finished, and that the loss of one node could destroy.
 	Thin []uint64 `protobuf:"varint,3,rep,packed,name=thin,proto3" json:"thin,omitempty"`
 	// The file is in no directory. It is freed once it is closed.
 	Deleted       bool `protobuf:"varint,4,opt,name=deleted,proto3" json:"deleted,omitempty"`
@@ -253,9 +270,10 @@ func (x *Lease) GetDeleted() bool {
 
 // Building is the state of a block under construction. It too is only replaced.
 type Building struct {
-	state    protoimpl.MessageState `protogen:"open.v1"`
-	Block    uint64                 `protobuf:"varint,1,opt,name=block,proto3" json:"block,omitempty"`
-	Pipeline []string               `protobuf:"bytes,2,rep,name=pipeline,proto3" json:"pipeline,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Block uint64                 `protobuf:"varint,1,opt,name=block,proto3" json:"block,omitempty"`
+	// For a group: each shard's node, which is empty if it was dropped.
+	Pipeline []string `protobuf:"bytes,2,rep,name=pipeline,proto3" json:"pipeline,omitempty"`
 	// Those that were dropped from the pipeline.
 	Ejected       []string `protobuf:"bytes,3,rep,name=ejected,proto3" json:"ejected,omitempty"`
 	ReservedStamp uint64   `protobuf:"varint,4,opt,name=reserved_stamp,json=reservedStamp,proto3" json:"reserved_stamp,omitempty"`
@@ -863,6 +881,7 @@ type Head struct {
 	Restored      bool                   `protobuf:"varint,13,opt,name=restored,proto3" json:"restored,omitempty"`
 	LastSnapshot  uint64                 `protobuf:"varint,14,opt,name=last_snapshot,json=lastSnapshot,proto3" json:"last_snapshot,omitempty"`
 	Sweep         *Sweep                 `protobuf:"bytes,15,opt,name=sweep,proto3" json:"sweep,omitempty"`
+	LastGroup     uint64                 `protobuf:"varint,16,opt,name=last_group,json=lastGroup,proto3" json:"last_group,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1002,6 +1021,13 @@ func (x *Head) GetSweep() *Sweep {
 	return nil
 }
 
+func (x *Head) GetLastGroup() uint64 {
+	if x != nil {
+		return x.LastGroup
+	}
+	return 0
+}
+
 // Rows has some of one table. Each number is the difference from the one above it.
 type Rows struct {
 	state       protoimpl.MessageState `protogen:"open.v1"`
@@ -1124,11 +1150,13 @@ var File_hdfs_namenode_internal_namespace_namespace_proto protoreflect.FileDescr
 
 const file_hdfs_namenode_internal_namespace_namespace_proto_rawDesc = "" +
 	"\n" +
-	"0hdfs/namenode/internal/namespace/namespace.proto\x12\x10howdah.namespace\x1a\x0fhdfs/hdfs.proto\"Q\n" +
+	"0hdfs/namenode/internal/namespace/namespace.proto\x12\x10howdah.namespace\x1a\x0fhdfs/hdfs.proto\"{\n" +
 	"\x04Pool\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x1b\n" +
 	"\ttoken_key\x18\x02 \x01(\fR\btokenKey\x12\x1c\n" +
-	"\tsuperuser\x18\x03 \x01(\tR\tsuperuser\"7\n" +
+	"\tsuperuser\x18\x03 \x01(\tR\tsuperuser\x12\x16\n" +
+	"\x06number\x18\x04 \x01(\rR\x06number\x12\x10\n" +
+	"\x03top\x18\x05 \x01(\tR\x03top\"7\n" +
 	"\fRegistration\x12'\n" +
 	"\x05hosts\x18\x01 \x03(\v2\x11.howdah.hdfs.HostR\x05hosts\"_\n" +
 	"\x06Member\x12%\n" +
@@ -1183,7 +1211,7 @@ const file_hdfs_namenode_internal_namespace_namespace_proto_rawDesc = "" +
 	"\vReapRequest\x12\x14\n" +
 	"\x05steps\x18\x01 \x01(\x03R\x05steps\"#\n" +
 	"\rAccessRequest\x12\x12\n" +
-	"\x04file\x18\x01 \x01(\x04R\x04file\"\xc3\x04\n" +
+	"\x04file\x18\x01 \x01(\x04R\x04file\"\xe2\x04\n" +
 	"\x04Head\x12*\n" +
 	"\x04pool\x18\x01 \x01(\v2\x16.howdah.namespace.PoolR\x04pool\x122\n" +
 	"\amembers\x18\x02 \x03(\v2\x18.howdah.namespace.MemberR\amembers\x12\x1d\n" +
@@ -1203,7 +1231,9 @@ const file_hdfs_namenode_internal_namespace_namespace_proto_rawDesc = "" +
 	"\tsafe_mode\x18\f \x01(\bR\bsafeMode\x12\x1a\n" +
 	"\brestored\x18\r \x01(\bR\brestored\x12#\n" +
 	"\rlast_snapshot\x18\x0e \x01(\x04R\flastSnapshot\x12-\n" +
-	"\x05sweep\x18\x0f \x01(\v2\x17.howdah.namespace.SweepR\x05sweep\"\xc6\x02\n" +
+	"\x05sweep\x18\x0f \x01(\v2\x17.howdah.namespace.SweepR\x05sweep\x12\x1d\n" +
+	"\n" +
+	"last_group\x18\x10 \x01(\x04R\tlastGroup\"\xc6\x02\n" +
 	"\x04Rows\x12\x16\n" +
 	"\x06inodes\x18\x01 \x03(\x12R\x06inodes\x12 \n" +
 	"\vdirectories\x18\x02 \x03(\x12R\vdirectories\x12\x16\n" +

@@ -88,6 +88,9 @@ func (ns *Namespace) Superuser(name string) error {
 	return nil
 }
 
+// Groups returns each user's.
+func (ns *Namespace) Groups() []*hdfs.Membership { return ns.groups.Values() }
+
 // SetGroups says which groups a user is in.
 func (ns *Namespace) SetGroups(m *hdfs.Membership) error {
 	if len(m.Groups) > maxGroups || m.User == "" || slices.Contains(m.Groups, "") {

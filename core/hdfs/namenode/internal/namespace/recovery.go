@@ -10,12 +10,15 @@ import (
 // A client's name always contains a slash.
 const Recovering = "namenode"
 
-// Revoke takes a file from the given writer, and closes it unless a block is under construction.
+// Revoke takes a file from the given writer, and closes it unless a replicated block is under construction.
 func (ns *Namespace) Revoke(c consensus.Context, lease *Lease) error {
 	file, last, err := ns.Leased(lease.Writer, hdfs.InodeID(lease.File))
 	switch {
 	case err != nil:
 	case last.Building == nil:
+		ns.close(c, file.ID)
+	case last.ID.Coded(): // none of a group is promised before it is finished
+		ns.dropLast(file)
 		ns.close(c, file.ID)
 	default:
 		ns.leases.Set(file.ID, &Lease{File: lease.File, Writer: Recovering})

@@ -61,7 +61,7 @@ func (ns *Namespace) Truncate(c consensus.Context, r *hdfs.TruncateRequest) erro
 			if earlier := ns.cuts.At(last.Block); earlier != nil {
 				ns.free(hdfs.BlockID(earlier.Heir))
 			}
-			ns.cuts.Set(last.Block, &Cut{Block: uint64(last.Block), Length: r.Length - last.Offset, Heir: uint64(ns.newBlock(file.ID, nil))})
+			ns.cuts.Set(last.Block, &Cut{Block: uint64(last.Block), Length: r.Length - last.Offset, Heir: uint64(ns.newBlock(file.ID, last.Block.Coding(), nil))})
 		}
 	})
 	return nil
@@ -109,7 +109,7 @@ func (ns *Namespace) Concat(c consensus.Context, r *hdfs.ConcatRequest) error {
 		ns.recharge(file.ID, func() {
 			spans, end := ns.Spans(ns.inode(file.ID)), ns.length(ns.inode(file.ID))
 			for _, span := range moved {
-				ns.blocks.Edit(span.Block).File, spans = file.ID, append(spans, Span{span.Block, end + span.Offset})
+				ns.blocks.Edit(span.Block).File, spans = file.ID, file.extended(spans, span.Block, end+span.Offset)
 			}
 			ns.setSpans(file.ID, spans)
 		})
@@ -131,6 +131,8 @@ func (ns *Namespace) concatSources(u user, file Found, paths []string) (sources 
 			err = status.Invalid.Errorf("Source file %s is not in the same directory with the target %s", path, file.path)
 		case seen[source.ID]:
 			err = status.Invalid.Errorf("concat: %s is named twice", path)
+		case source.Coding != file.Coding:
+			err = status.Invalid.Errorf("Source file %s and target file %s have different erasure coding policy", path, file.path)
 		case source.BlockSize > file.BlockSize:
 			err = status.Invalid.Errorf("concat: source file %s has a larger block size than the target", path)
 		default:
@@ -139,7 +141,7 @@ func (ns *Namespace) concatSources(u user, file Found, paths []string) (sources 
 		if err != nil {
 			return nil, usage{}, err
 		}
-		more.space += ns.length(source.Inode) * (int64(file.Replication) - int64(source.Replication))
+		more.space += ns.length(source.Inode) * int64(file.Replicas()-source.Replicas())
 		sources, seen[source.ID] = append(sources, source), true
 	}
 	return sources, more, nil

@@ -103,7 +103,7 @@ func (ns *Namespace) Create(c consensus.Context, r *hdfs.CreateRequest) (*hdfs.F
 	}
 	u := ns.user(c.User)
 	dir, missing, old, err := ns.target(u, r.Path, r.Overwrite, r.Parents)
-	switch {
+	switch err = cmp.Or(err, checkCoding(r.Coding)); {
 	case err != nil:
 	case old.ID != 0 && old.Directory():
 		err = status.IsDirectory
@@ -119,7 +119,9 @@ func (ns *Namespace) Create(c consensus.Context, r *hdfs.CreateRequest) (*hdfs.F
 		ns.remove(c, old)
 	}
 	parent, name := ns.addParents(c, dir.Inode, missing, enterable(r.Mode), enterable(r.Masked))
-	file := ns.add(c, parent, name, inode{mode: uint16(r.Mode & modeBits), Replication: uint16(r.Replication), BlockSize: r.BlockSize, Accessed: c.UnixMillis}, r.Masked)
+	file := ns.add(c, parent, name, inode{
+		mode: uint16(r.Mode & modeBits), Replication: uint16(r.Replication), Coding: ns.codingIn(parent, r.Coding), BlockSize: r.BlockSize, Accessed: c.UnixMillis,
+	}, r.Masked)
 	ns.leases.Set(file.ID, &Lease{File: uint64(file.ID), Writer: c.Client})
 	return ns.Status(file, name), nil
 }

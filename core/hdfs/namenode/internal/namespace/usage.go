@@ -49,12 +49,19 @@ func (ns *Namespace) usage(i Inode) usage {
 		}
 		return ns.directory(i).plus(usage{directories: 1, owners: owner, ownersSquared: owner * owner}, 1)
 	}
-	length := ns.length(i)
-	charged := length
-	if last, ok := ns.lastBlockOf(i); ok && last.Building != nil && i.At == 0 {
-		charged += i.BlockSize - last.Length
+	length, last := ns.length(i), ns.lastSpan(i)
+	if i.relic != nil && len(i.relic.Blocks) > 0 {
+		last = ns.Spans(i)[len(i.relic.Blocks)-1]
+	} else if i.relic != nil {
+		last = Span{}
 	}
-	return usage{files: 1, length: length, space: charged * int64(i.Replication)}
+	if i.Coding == 0 {
+		last.space = last.Offset * int64(i.Replication)
+	}
+	if ns.building.At(last.Block) != nil && i.At == 0 {
+		return usage{files: 1, length: length, space: last.space + i.reserved(last.Block.Coding())}
+	}
+	return usage{files: 1, length: length, space: last.space + i.space(last.Block.Coding(), length-last.Offset)}
 }
 
 // charge adds to the totals of a directory and of those above it.

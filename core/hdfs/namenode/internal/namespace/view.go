@@ -78,7 +78,7 @@ func (ns *Namespace) view(into *hdfs.NamespaceView, i Inode, path string) {
 func (ns *Namespace) viewFile(into *hdfs.NamespaceView, i Inode, path string) {
 	spans := ns.Spans(i)
 	file := hdfs.FileView{
-		Path: path, Length: ns.length(i), BlockSize: i.BlockSize, Replication: int(i.Replication), Open: ns.Lease(i.ID) != nil,
+		Path: path, Length: ns.length(i), BlockSize: i.BlockSize, Replication: i.Replicas(), Open: ns.Lease(i.ID) != nil,
 		Blocks: make([]hdfs.BlockView, len(spans)),
 	}
 	for n, span := range spans {

@@ -57,10 +57,10 @@ func checkFinish(file Inode, last Block, as *hdfs.Block) (int64, error) {
 	switch {
 	case last.Building == nil:
 		return 0, nil
-	case last.ID != as.BlockID() || last.Stamp != as.Stamp || as.Length <= last.Length || as.Length > file.BlockSize:
+	case last.ID != as.BlockID() || last.Stamp != as.Stamp || as.Length <= last.Length || as.Length > last.ID.Coding().Capacity(file.BlockSize):
 		return 0, status.Invalid.Errorf("%v cannot be finished as block %d of stamp %d and %d bytes", last.ID, as.GetId(), as.GetStamp(), as.GetLength())
 	}
-	return file.BlockSize - as.Length, nil
+	return file.reserved(last.ID.Coding()) - file.space(last.ID.Coding(), as.Length), nil
 }
 
 // FinishBlock fixes the length of the block under construction, unless that has been done.
@@ -72,7 +72,7 @@ func (ns *Namespace) FinishBlock(c consensus.Context, r *hdfs.WriterRequest) err
 	if err != nil || last.Building == nil {
 		return err
 	}
-	if lease := ns.Lease(file.ID); len(last.Building.Pipeline) == 1 && file.Replication > 1 {
+	if lease := ns.Lease(file.ID); last.Thin(r.Last.Length) && file.Replicas() > 1 {
 		ns.leases.Set(file.ID, &Lease{File: lease.File, Writer: lease.Writer, Thin: append(lease.Thin, uint64(last.ID))})
 	}
 	ns.recharge(file.ID, func() { ns.finish(last.ID, last.Stamp, r.Last.Length, last.Building.Pipeline) })
@@ -81,7 +81,7 @@ func (ns *Namespace) FinishBlock(c consensus.Context, r *hdfs.WriterRequest) err
 
 // Extensible reports whether an append could go on in a file's last block.
 func (ns *Namespace) Extensible(file Inode, last Block) bool {
-	return last.ID != 0 && last.Building == nil && last.Length < file.BlockSize && ns.cuts.At(last.ID) == nil
+	return last.ID != 0 && !last.ID.Coded() && last.Building == nil && last.Length < file.BlockSize && ns.cuts.At(last.ID) == nil
 }
 
 // AddBlock finishes the last block and begins one on the request's pipeline, or reopens the last one there.
@@ -90,15 +90,19 @@ func (ns *Namespace) AddBlock(c consensus.Context, r *hdfs.WriterRequest) (*hdfs
 	if err != nil {
 		return nil, err
 	}
-	if len(r.Pipeline) == 0 || r.Extend && (!ns.Extensible(file, last) || last.ID != r.Last.BlockID() || last.Stamp != r.Last.Stamp) {
+	var coding hdfs.Coding
+	if !r.Extend {
+		coding = ns.NextCoding(file, last, r.Last)
+	}
+	if len(r.Pipeline) == 0 || coding != 0 && len(r.Pipeline) != coding.Shards() || r.Extend && (!ns.Extensible(file, last) || last.ID != r.Last.BlockID() || last.Stamp != r.Last.Stamp) {
 		return nil, status.Retry.Errorf("no DataNode was chosen for the block")
 	}
 	spare, err := checkFinish(file, last, r.Last)
 	if r.Extend {
-		spare = last.Length
+		spare = file.space(0, last.Length)
 	}
 	if err == nil {
-		err = ns.afford(Found{Inode: ns.inode(file.parent)}, usage{space: (file.BlockSize - spare) * int64(file.Replication)}, 0)
+		err = ns.afford(Found{Inode: ns.inode(file.parent)}, usage{space: file.reserved(coding) - spare}, 0)
 	}
 	if err == nil {
 		err = ns.FinishBlock(c, r)
@@ -110,7 +114,7 @@ func (ns *Namespace) AddBlock(c consensus.Context, r *hdfs.WriterRequest) (*hdfs
 		if r.Extend {
 			ns.building.Set(last.ID, &Building{Block: uint64(last.ID), Pipeline: hostNames(r.Pipeline), ClosedStamp: last.Stamp})
 		} else {
-			ns.setSpans(file.ID, append(ns.Spans(file), Span{Offset: ns.length(file), Block: ns.newBlock(file.ID, hostNames(r.Pipeline))}))
+			ns.setSpans(file.ID, file.extended(ns.Spans(file), ns.newBlock(file.ID, coding, hostNames(r.Pipeline)), ns.length(file)))
 		}
 	})
 	span := ns.lastSpan(ns.inode(file.ID))
@@ -168,7 +172,11 @@ func (ns *Namespace) UpdatePipeline(c consensus.Context, r *hdfs.WriterRequest) 
 	}
 	kept := hostNames(r.Pipeline)
 	ejected := slices.DeleteFunc(slices.Clone(last.Building.Pipeline), func(name string) bool { return slices.Contains(kept, name) })
-	if r.Last.Stamp != last.Building.ReservedStamp || r.Last.Stamp <= last.Stamp || len(kept) == 0 || len(kept)+len(ejected) != len(last.Building.Pipeline) {
+	some := len(kept) > 0 && len(kept)+len(ejected) == len(last.Building.Pipeline)
+	if last.ID.Coded() {
+		ejected, some = nil, slices.EqualFunc(kept, last.Building.Pipeline, func(now, before string) bool { return now == "" || now == before })
+	}
+	if r.Last.Stamp != last.Building.ReservedStamp || r.Last.Stamp <= last.Stamp || !some {
 		return status.Invalid.Errorf("%v cannot take stamp %d on %v", last.ID, r.Last.Stamp, kept)
 	}
 	ns.blocks.Edit(last.ID).Stamp = r.Last.Stamp
@@ -176,8 +184,11 @@ func (ns *Namespace) UpdatePipeline(c consensus.Context, r *hdfs.WriterRequest) 
 	return nil
 }
 
-// Flushed records that the block under construction has bytes that readers and a recovery must find.
+// Flushed records that the block under construction has bytes that readers and a recovery must find. A group is finished.
 func (ns *Namespace) Flushed(c consensus.Context, r *hdfs.WriterRequest) error {
+	if r.Last.BlockID().Coded() {
+		return ns.FinishBlock(c, r)
+	}
 	_, last, err := ns.underConstruction(c, r)
 	if err == nil {
 		ns.rebuild(last, func(b *Building) { b.Flushed = true })
