@@ -36,12 +36,12 @@ $(TOOLS)/golangci-lint:
 
 # Fixed seeds, for CI.
 seeds: build
-	$(HOWDAH) sim search rack-failure partition slow-tracker leader-crash fair-pools capacity-queues jobtracker-failover --seeds 1..25
+	$(HOWDAH) sim search rack-failure partition slow-tracker leader-crash fair-pools capacity-queues jobtracker-failover coded-rack-failure federation --seeds 1..25
 	$(HOWDAH) sim search chaos --strategy swarm --seeds 1..300
 
-# Every crash point of four small scenarios, fixed seeds of the other strategies, and the tutorial that races them.
+# Every crash point of five small scenarios, fixed seeds of the other strategies, and the tutorial that races them.
 strategies: build
-	$(HOWDAH) sim search write-file checkpoint pipeline-recovery job-commit --strategy crash-points --seeds 1..2
+	$(HOWDAH) sim search write-file write-coded checkpoint pipeline-recovery job-commit --strategy crash-points --seeds 1..2
 	for strategy in random pct; do $(HOWDAH) sim search chaos --strategy $$strategy --seeds 1..50 || exit; done
 	$(HOWDAH) sim search chaos --strategy guided --seeds 1..500 --workers 2
 	go test ./cmd -run TestTheTutorialOnStrategies -planted

@@ -141,7 +141,7 @@ func TestDecommission(t *testing.T) {
 	want(t, "a copy elsewhere", Drained("a1", files, on("a1", "b1"), nil, nil), "")
 	want(t, "the only copy", Drained("a1", files, on("a1", "b1 stale"), nil, nil), CheckDrained)
 	want(t, "too few elsewhere", Drained("a1", files, on("a1", "b1"), nil, map[hdfs.BlockID]int{block.ID: 2}), CheckDrained)
-	leaving, goal := files, Goal{Workers: 2, Racks: 1, Whole: true}
+	leaving, goal := files, Goal{Workers: workers("b1", "b2"), Racks: 1, Whole: true}
 	leaving.Leaving = map[string]hdfs.Service{"a1": hdfs.Service_DECOMMISSIONING}
 	want(t, "a leaver's replica that is counted", Restored(leaving, on("a1", "b1"), goal), CheckReplication)
 	want(t, "a leaver that is never let go", Restored(leaving, on("a1", "b1", "b2"), goal), "decommission-ends")
@@ -189,8 +189,16 @@ func on(nodes ...string) Disks {
 	return disks
 }
 
+func workers(names ...string) map[string]string {
+	racks := map[string]string{}
+	for _, name := range names {
+		racks[name] = name[:1]
+	}
+	return racks
+}
+
 func TestReplication(t *testing.T) {
-	goal := Goal{Workers: 4, Racks: 2, Scanned: true}
+	goal := Goal{Workers: workers("a1", "a2", "b1", "b3"), Racks: 2, Scanned: true}
 	want(t, "two racks", Restored(files, on("a1", "b1", "b2 down"), goal), "")
 	onlyA1 := func(hdfs.BlockID) (whole, damaged []string) { return []string{"a1"}, []string{"b3"} }
 	want(t, "replicas that are known, or cannot be", Located("m", files, on("a1", "b1 down", "b2 stale"), onlyA1), "")
@@ -257,7 +265,8 @@ func TestALossIsNotMadeGoodByAFileThatIsBeingRemoved(t *testing.T) {
 		Disks{1: {going, sound}, 2: {going, sound, elsewhere}, 3: {going, elsewhere}, 4: {going}},
 		Disks{1: {going, rotted}, 2: {going, rotted, elsewhere}, 3: {going}},
 	)
-	if !ledger.Excuses(1) || ledger.Excuses(2) || !ledger.Excuses(3) || ledger.Excuses(4) {
+	excuses := func(id hdfs.BlockID) bool { return ledger.Excuses(hdfs.BlockView{ID: id}) }
+	if !excuses(1) || excuses(2) || !excuses(3) || excuses(4) {
 		t.Errorf("it excuses %v", ledger)
 	}
 }

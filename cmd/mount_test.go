@@ -14,13 +14,17 @@ import (
 	"github.com/howdah/howdah/core/env"
 )
 
-func TestMountWorksWithEverydayTools(t *testing.T) {
-	t.Parallel()
+func needsFUSE(t *testing.T) {
 	_, noTool := exec.LookPath("rsync")
 	_, noHelper := exec.LookPath("fusermount3")
 	if err := errors.Join(noTool, noHelper, syscall.Access("/dev/fuse", 6)); err != nil {
 		t.Skip("it needs FUSE and rsync:", err)
 	}
+}
+
+func TestMountWorksWithEverydayTools(t *testing.T) {
+	t.Parallel()
+	needsFUSE(t)
 	c, dir := newCluster(t, "--masters", "1", "--set", "dfs.blocksize=1MiB", "--set", "dfs.ls.limit=3"), t.TempDir()
 	c.must("dfs", "-chmod", "777", "/")
 	ann := c.as("ann")

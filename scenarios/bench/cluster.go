@@ -70,8 +70,12 @@ func (b *bench) killLeader(dir string, role node.Role) (seconds float64, err err
 
 // withCluster gives use the arguments of env that run a command on a new cluster.
 func (b *bench) withCluster(name string, settings []string, use func(howdah []string) error) error {
+	return b.withNodes(name, nil, settings, use)
+}
+
+func (b *bench) withNodes(name string, shape, settings []string, use func(howdah []string) error) error {
 	dir := b.path(name)
-	up := []string{"cluster", "up", "--dir", dir}
+	up := append([]string{"cluster", "up", "--dir", dir}, shape...)
 	for _, setting := range settings {
 		up = append(up, "--set", setting)
 	}

@@ -28,7 +28,7 @@ func main() {
 	flag.StringVar(&b.peer, "peer", os.Getenv("HOWDAH_PEER"), "the `script` that runs Spark and Hadoop (default $HOWDAH_PEER); docs/performance.md says what it must do")
 	flag.IntVar(&b.mib, "mib", 1024, "the size of each job's input, and of the large files")
 	flag.IntVar(&b.runs, "runs", 3, "how often each is run; the median counts")
-	only := flag.String("only", "", "run one part: jobs, cluster, fs, gateway, overload, failover, sim, or large, which runs only if it is named")
+	only := flag.String("only", "", "run one part: jobs, cluster, fs, coding, gateway, overload, failover, sim, or large, which runs only if it is named")
 	flag.StringVar(&b.shape, "shape", "", "with -only large, only the inputs whose name has this `text`")
 	flag.Parse()
 	log.SetFlags(0)
@@ -42,8 +42,8 @@ func (b *bench) run(only string) (err error) {
 		return err
 	}
 	defer func() { _ = os.RemoveAll(b.dir) }() // it holds nothing of value
-	names := []string{"jobs", "cluster", "fs", "gateway", "overload", "failover", "sim", "large"}
-	parts := []func() error{b.localJobs, b.clusterJobs, b.fileSystem, b.gateway, b.overload, b.failover, b.simulator, b.largeJobs}
+	names := []string{"jobs", "cluster", "fs", "coding", "gateway", "overload", "failover", "sim", "large"}
+	parts := []func() error{b.localJobs, b.clusterJobs, b.fileSystem, b.coding, b.gateway, b.overload, b.failover, b.simulator, b.largeJobs}
 	if only != "" && !slices.Contains(names, only) || b.runs < 1 || b.mib < 1 {
 		return fmt.Errorf("-only is one of %v, and -runs and -mib are at least 1", names)
 	}

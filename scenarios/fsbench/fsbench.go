@@ -10,6 +10,7 @@ import (
 	"io"
 	iofs "io/fs"
 	"path"
+	"slices"
 	"sync"
 	"time"
 
@@ -89,6 +90,23 @@ func steps(c *dfs.Client, root string, size Size) []step {
 		step{"write-3-replicas-synced", streams, streams, each * streams, writeBig},
 		step{"read", streams, streams, each * streams, func(i int) error { return read(c, big(i), int64(each)*env.MiB) }},
 	)
+}
+
+// WriteLarge writes so many MiB into a directory, as Run does, and returns the rate.
+func WriteLarge(c *dfs.Client, dir string, mib int) (float64, error) {
+	return large(c, dir, mib, "write-3-replicas")
+}
+
+// ReadLarge reads what WriteLarge wrote, and returns the rate.
+func ReadLarge(c *dfs.Client, dir string, mib int) (float64, error) {
+	return large(c, dir, mib, "read")
+}
+
+func large(c *dfs.Client, dir string, mib int, name string) (float64, error) {
+	all := steps(c, dir, Size{MiB: max(mib, streams)})
+	s := all[slices.IndexFunc(all, func(s step) bool { return s.name == name })]
+	seconds, err := s.run()
+	return float64(s.mib) / seconds, err
 }
 
 func (s step) run() (seconds float64, err error) {
