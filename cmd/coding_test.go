@@ -150,7 +150,8 @@ func TestGatewaysServeCodedFilesInAMountedNamespace(t *testing.T) {
 	if entries, err := client.ReadDir("/"); len(entries) != 1 || entries[0].Name() != "cold" {
 		t.Errorf("the root has %v: %v", entries, err)
 	}
-	if err := client.Rename("/cold/f", "/f"); err == nil || !strings.Contains(err.Error(), "Renames across Mount points") {
+	var refusal interface{ Message() string }
+if err := client.Rename("/cold/f", "/f"); !errors.As(err, &refusal) || !strings.Contains(refusal.Message(), "Renames across Mount points") {
 		t.Errorf("a rename out of it gave %v", err)
 	}
 }

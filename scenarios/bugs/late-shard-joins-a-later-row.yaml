@@ -6,7 +6,8 @@ workload:
       coding: RS-6-3-1k
       ops:
         - setup 1 write f 96KiB
+duration: 30s
 faults:
   - {at: 1s, wipe: worker-1, for: 1s}
-  - {when: hdfs.copy-ordered, disk-stall: "worker-2, worker-3", for: 1500ms}
+  - {when: hdfs.copy-ordered, disk-stall: [worker-2, worker-3], for: 4s}
 expect: {blocks-lost: 0}

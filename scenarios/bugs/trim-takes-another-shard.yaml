@@ -5,7 +5,7 @@ workload:
   - files:
       coding: RS-6-3-1k
       ops:
-        - setup 1 write f 48KiB
+        - setup 1 write f 192KiB
 faults:
   - {at: 1s, crash: worker-1, for: 89s}
   - {when: hdfs.shard-rebuilt, after: 5s, crash: here, for: 60s}
