@@ -23,6 +23,7 @@ import (
 const (
 	replicaWrite, codedWrite             = "write, 3 replicas", "write, RS-6-3"
 	replicaRead, codedRead, degradedRead = "read, 3 replicas", "read, RS-6-3", "read, RS-6-3, 3 workers killed"
+	firstRead                            = "the first read after the kill"
 	storedRow                            = "bytes on the disks for each, RS-6-3"
 )
 
@@ -39,9 +40,9 @@ func (b *bench) coding() error {
 				samples[row] = append(samples[row], rate)
 			}
 		}
-		for _, pair := range [][2]string{{replicaWrite}, {codedWrite, replicaWrite}, {replicaRead}, {codedRead, replicaRead}, {degradedRead, codedRead}, {storedRow}} {
+		for _, pair := range [][2]string{{replicaWrite}, {codedWrite, replicaWrite}, {replicaRead}, {codedRead, replicaRead}, {degradedRead, codedRead}, {firstRead, codedRead}, {storedRow}} {
 			own := samples[pair[0]]
-			if fmt.Printf("  %-10s %-36s %7.4g (%.4g to %.4g)", lane[0], pair[0], median(own), slices.Min(own), slices.Max(own)); pair[1] != "" {
+			if fmt.Printf("  %-10s %-36s %8.5g (%.5g to %.5g)", lane[0], pair[0], median(own), slices.Min(own), slices.Max(own)); pair[1] != "" {
 				fmt.Printf("  %.2fx of %s", median(own)/median(samples[pair[1]]), pair[1])
 			}
 			fmt.Println()
@@ -70,9 +71,11 @@ func (b *bench) codingRates(run int, settings []string) (measured rates, err err
 		time(replicaWrite, "/replicas", fsbench.WriteLarge)
 		time(replicaRead, "/replicas", fsbench.ReadLarge)
 		time(codedRead, "/coded", fsbench.ReadLarge)
+		time(codedRead, "/coded", fsbench.ReadLarge) // the second counts, as it does after the kill
 		if err == nil {
 			err = b.killWorkers(dir, run)
 		}
+		time(firstRead, "/coded", fsbench.ReadLarge) // which waits to find out who is dead
 		time(degradedRead, "/coded", fsbench.ReadLarge)
 		return err
 	})

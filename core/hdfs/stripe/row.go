@@ -92,15 +92,16 @@ func count(fetches []*fetch, is func(*fetch) bool) (n int) {
 	return n
 }
 
-// gather fetches the wanted shards. If one fails or is slow, it goes on until it has those or enough to decode them. Blocks.
+// gather fetches the wanted shards, or enough to decode them. One that fails is replaced by another. Once one is
+// slow all the rest are asked, since each that is dead too would take as long to find out. Blocks.
 func (r *Reader) gather(s span, wanted []bool, fetches []*fetch) error {
 	var ended env.Signal
-	e, enough := r.part.Env, r.coding.Data()
-	promising := func(f *fetch) bool { return f.arrived() || f.running() && !f.slow }
+	e, enough, hedged := r.part.Env, r.coding.Data(), false
+	promising := func(f *fetch) bool { return f.arrived() || f.running() }
 	for !all(wanted, func(i int) bool { return fetches[i].arrived() }) && count(fetches, (*fetch).arrived) < enough {
 		direct := all(wanted, func(i int) bool { return promising(fetches[i]) || fetches[i] == nil && !r.shards[i].doubtful })
 		for _, i := range r.order(wanted) {
-			if fetches[i] == nil && (direct && wanted[i] || !direct && count(fetches, promising) < enough) {
+			if fetches[i] == nil && (hedged || direct && wanted[i] || !direct && count(fetches, promising) < enough) {
 				fetches[i] = r.start(i, s, &ended)
 			}
 		}
@@ -111,6 +112,7 @@ func (r *Reader) gather(s span, wanted []bool, fetches []*fetch) error {
 			patience = hdfs.HedgeTime(r.part.Settings, (s.to-s.from)*int64(running))
 		}
 		if err := e.Await(&ended, patience, func() bool { return count(fetches, (*fetch).running) < running }); errors.Is(err, env.ErrTimeout) {
+			hedged = true
 			e.Probe.Hit(probe.ShardHedged)
 			for _, f := range fetches {
 				if f.running() {
@@ -124,16 +126,26 @@ func (r *Reader) gather(s span, wanted []bool, fetches []*fetch) error {
 	return nil
 }
 
-// order returns the shards as they should be asked: the doubtful ones last, and otherwise the wanted ones first.
+// order returns the shards as they should be asked: the wanted ones, those that have answered, the others, and last the doubtful ones.
 func (r *Reader) order(wanted []bool) []int {
-	order := make([]int, 0, len(wanted))
-	for rank := range 4 {
-		for i, shard := range r.shards {
-			if shard.doubtful == (rank >= 2) && wanted[i] == (rank%2 == 0) {
-				order = append(order, i)
-			}
+	rank := func(i int) int {
+		switch shard := &r.shards[i]; {
+		case shard.doubtful && wanted[i]:
+			return 3
+		case shard.doubtful:
+			return 4
+		case wanted[i]:
+			return 0
+		case shard.cursor.reader != nil:
+			return 1
 		}
+		return 2
 	}
+	order := make([]int, len(wanted))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return rank(a) - rank(b) })
 	return order
 }
 
