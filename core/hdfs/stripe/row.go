@@ -177,6 +177,7 @@ func (r *Reader) start(i int, s span, ended *env.Signal) *fetch {
 // settle takes what has arrived, gives up on the rest, and remembers who has let the reader down.
 func (r *Reader) settle(fetches []*fetch) (pieces []env.Payload, known []bool) {
 	pieces, known = make([]env.Payload, len(fetches)), make([]bool, len(fetches))
+	hedged := count(fetches, func(f *fetch) bool { return f != nil && f.slow }) > 0
 	for i, f := range fetches {
 		switch shard := &r.shards[i]; {
 		case f == nil:
@@ -187,13 +188,33 @@ func (r *Reader) settle(fetches []*fetch) (pieces []env.Payload, known []bool) {
 		case f.over:
 			shard.doubtful = true
 		default:
-			f.task.Cancel()
-			if shard.doubtful = shard.doubtful || f.slow; f.slow && r.part.Shun != nil {
-				r.part.Shun(shard.located.Hosts[0].Name)
-			}
+			shard.doubtful = shard.doubtful || f.slow
+			r.abandon(f, shard.located, hedged)
 		}
 	}
 	return pieces, known
+}
+
+// abandon has the client shun a node that is slow. One that was asked only at the hedge gets as long to answer,
+// so that the next group need not find out for itself.
+func (r *Reader) abandon(f *fetch, shard *hdfs.LocatedBlock, hedged bool) {
+	e, shun := r.part.Env, r.part.Shun
+	switch {
+	case shun == nil || !hedged || len(shard.Hosts) == 0:
+		f.task.Cancel()
+	case f.slow:
+		f.task.Cancel()
+		shun(shard.Hosts[0].Name)
+	default:
+		e.Spawn("await-shard", func() {
+			if e.Sleep(hdfs.HedgeTime(r.part.Settings, r.part.Settings.PacketSize)) == nil && !f.over {
+				shun(shard.Hosts[0].Name)
+			}
+			if f.task.Cancel(); f.over {
+				f.cursor.close()
+			}
+		})
+	}
 }
 
 func (r *Reader) failure(fetches []*fetch) error {
