@@ -6,7 +6,8 @@ workload:
       coding: RS-6-3-1k
       ops:
         - setup 1 write f 192KiB
+duration: 90s
 faults:
-  - {at: 1s, crash: worker-1, for: 89s}
-  - {when: hdfs.shard-rebuilt, after: 5s, crash: here, for: 60s}
+  - {at: 1s, crash: worker-1}
+  - {when: hdfs.shard-rebuilt, after: 5s, crash: here}
 expect: {blocks-lost: 0}
