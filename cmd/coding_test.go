@@ -151,7 +151,7 @@ func TestGatewaysServeCodedFilesInAMountedNamespace(t *testing.T) {
 		t.Errorf("the root has %v: %v", entries, err)
 	}
 	var refusal interface{ Message() string }
-if err := client.Rename("/cold/f", "/f"); !errors.As(err, &refusal) || !strings.Contains(refusal.Message(), "Renames across Mount points") {
+	if err := client.Rename("/cold/f", "/f"); !errors.As(err, &refusal) || !strings.Contains(refusal.Message(), "Renames across Mount points") {
 		t.Errorf("a rename out of it gave %v", err)
 	}
 }

@@ -77,7 +77,7 @@ func (o *observer) lookAtDecommissioned(leader *member) {
 
 func (o *observer) countReplicas() {
 	sample := ReplicaCount{At: max(o.View.Elapsed, 0), ByRack: map[string]int{}}
-	checker.Finished(o.Namespace, func(file hdfs.FileView, block hdfs.BlockView) {
+	checker.Finished(o.Namespace, func(_ hdfs.FileView, block hdfs.BlockView) {
 		if held := o.Disks.Holds(block); held && !o.Disks.Serves(block) {
 			sample.Unavailable++
 		} else if !held && o.cluster.ledger.Excuses(block) {

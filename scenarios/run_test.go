@@ -82,7 +82,7 @@ func small() []string {
 
 func TestBuiltinScenariosPass(t *testing.T) {
 	// Those for crash points are tiny, and are each about one thing.
-	subjects := map[string]string{"write-file": probe.BlockReopened, "checkpoint": probe.SnapshotInstalling, "pipeline-recovery": probe.PipelineResumed, "job-commit": probe.PartPublished}
+	subjects := map[string]string{"write-file": probe.BlockReopened, "checkpoint": probe.SnapshotInstalling, "pipeline-recovery": probe.PipelineResumed, "job-commit": probe.PartPublished, "write-coded": probe.GroupCut}
 	for _, name := range small() {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

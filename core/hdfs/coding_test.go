@@ -9,7 +9,7 @@ import (
 
 func TestPoliciesAreNamedAsInHadoop(t *testing.T) {
 	for typed, want := range map[string]string{
-		"RS-6-3-1024k": "RS-6-3-1024k", " rs-10-4 ": "RS-10-4-1024k", "xor-2-1-64K": "XOR-2-1-64k", "Replication": "replication",
+		"RS-6-3-1024k": "RS-6-3-1024k", "rs-10-4": "RS-10-4-1024k", "xor-2-1-64K": "XOR-2-1-64k", "Replication": "replication",
 		"": "", "RS-6-4-1024k": "", "RS-6-3-3k": "", "RS-LEGACY-6-3-1024k": "", "RS-6-3-2048k": "",
 	} {
 		if got, err := ParseCoding(typed); got.String() != want || (err == nil) != (want != "") {

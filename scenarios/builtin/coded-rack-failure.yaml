@@ -7,6 +7,7 @@ settings:
 workload:
   - wordcount: {size: 256KiB, reducers: 3, coding: RS-6-3-1k}
   - files: {clients: 3, preload: 9, operations: 20, size: 1KiB..96KiB, coding: RS-6-3-1k}
+  - namespace: {clients: 2, operations: 100}
 faults:
   - {when: job.maps-done >= 50%, wipe: rack-2, for: 5m}
 expect: {converged-within: 10m, blocks-lost: 0, blocks-unavailable: 0, jobs-failed: 0}

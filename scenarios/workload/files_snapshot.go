@@ -74,7 +74,7 @@ func (s *snapshot) read(c *Client) error {
 		} else if err != nil && !c.Excused(name) {
 			return c.Tolerate("read "+name, began, err)
 		}
-file.lost = err != nil // it will not come back, and each try takes a client's whole patience
+		file.lost = err != nil // it will not come back, and each try takes a client's whole patience
 		c.Checked(1)
 	}
 	return nil

@@ -140,7 +140,8 @@ func (d *DataNode) inventory(pool hdfs.Pool, from hdfs.BlockID) *hdfs.Inventory 
 	for id, replica := range d.store.replicas.From(max(from, hdfs.BlockID(pool.Base()))) {
 		if id.Pool() != pool {
 			break
-		} else if hdfs.CountReplicas(part.Replicas) == d.settings.ReportPart {
+		}
+		if hdfs.CountReplicas(part.Replicas) == d.settings.ReportPart {
 			part.To = uint64(id)
 			break
 		} else if !replica.volume.failed {
