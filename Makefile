@@ -7,10 +7,18 @@ GOLANGCI_LINT := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 GENERATORS := github.com/bufbuild/buf/cmd/buf@v1.75.0 google.golang.org/protobuf/cmd/protoc-gen-go@v1.36.12 \
 	github.com/planetscale/vtprotobuf/cmd/protoc-gen-go-vtproto@v0.6.0
 
-.PHONY: build demo test race lint seeds strategies search trials soak fuzz bugs bench bench-large interop generate
+.PHONY: build dist installs demo test race lint seeds strategies search trials soak fuzz bugs bench bench-large interop generate
 
 build:
 	CGO_ENABLED=0 go build -o $(HOWDAH) ./cmd/howdah
+
+# The archives and the Debian packages, in bin/dist. It needs git, GNU tar and dpkg-deb.
+dist:
+	.ci/dist
+
+# Tries those, and go install.
+installs: dist
+	.ci/install
 
 demo: build
 	$(HOWDAH) demo

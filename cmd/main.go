@@ -111,6 +111,9 @@ func runTool(c *cobra.Command, tool shell.Tool, args []string, site shell.Site) 
 func hadoopCommand(tool shell.Tool) *cobra.Command {
 	run := func(c *cobra.Command, args []string) error { return runTool(c, tool, args, shell.Site{}) }
 	c := &cobra.Command{Use: tool.Name, Short: tool.Short, Example: tool.Example, DisableFlagParsing: true, RunE: run}
+	c.ValidArgsFunction = func(_ *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
+		return tool.Complete(args, typed), cobra.ShellCompDirectiveDefault
+	}
 	c.SetHelpFunc(func(c *cobra.Command, _ []string) { _ = run(c, []string{"--help"}) }) // which cannot fail
 	return c
 }

@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"os/exec"
 	"slices"
 	"strconv"
 	"syscall"
@@ -42,15 +41,6 @@ func (b *bench) gateway() error {
 
 func (b *bench) withGateway(use func(address string) error) error {
 	return b.withCluster("cluster", nil, func(howdah []string) error {
-		command := exec.Command("env", append(howdah, "gateway", "--hdfs", ":0")...)
-		output, err := command.StdoutPipe()
-		if err = errors.Join(err, command.Start()); err != nil {
-			return err
-		}
-		var address string
-		if _, err = fmt.Fscanln(output, &address); err == nil {
-			err = use(address)
-		}
-		return errors.Join(err, command.Process.Signal(syscall.SIGTERM), command.Wait())
+		return serving(howdah, 1, []string{"gateway", "--hdfs", ":0"}, func(urls []string) error { return use(urls[0]) })
 	})
 }

@@ -28,11 +28,15 @@ func main() {
 	flag.StringVar(&b.peer, "peer", os.Getenv("HOWDAH_PEER"), "the `script` that runs Spark and Hadoop (default $HOWDAH_PEER); docs/performance.md says what it must do")
 	flag.IntVar(&b.mib, "mib", 1024, "the size of each job's input, and of the large files")
 	flag.IntVar(&b.runs, "runs", 3, "how often each is run; the median counts")
-	only := flag.String("only", "", "run one part: jobs, cluster, fs, coding, gateway, overload, failover, sim, or large, which runs only if it is named")
-	flag.StringVar(&b.shape, "shape", "", "with -only large, only the inputs whose name has this `text`")
+	only := flag.String("only", "", "run one part: jobs, cluster, fs, coding, gateway, overload, failover, sim, wide, or large, which runs only if it is named")
+	flag.StringVar(&b.shape, "shape", "", "with -only wide or large, only the inputs whose name has this `text`")
 	flag.Parse()
 	log.SetFlags(0)
-	if err := b.run(*only); err != nil {
+	run := func() error { return b.run(*only) }
+	if flag.NArg() > 0 {
+		run = func() error { return tool(flag.Args()) }
+	}
+	if err := run(); err != nil {
 		log.Fatal("bench: ", err)
 	}
 }
@@ -42,8 +46,8 @@ func (b *bench) run(only string) (err error) {
 		return err
 	}
 	defer func() { _ = os.RemoveAll(b.dir) }() // it holds nothing of value
-	names := []string{"jobs", "cluster", "fs", "coding", "gateway", "overload", "failover", "sim", "large"}
-	parts := []func() error{b.localJobs, b.clusterJobs, b.fileSystem, b.coding, b.gateway, b.overload, b.failover, b.simulator, b.largeJobs}
+	names := []string{"jobs", "cluster", "fs", "coding", "gateway", "overload", "failover", "sim", "wide", "large"}
+	parts := []func() error{b.localJobs, b.clusterJobs, b.fileSystem, b.coding, b.gateway, b.overload, b.failover, b.simulator, b.wide, b.largeJobs}
 	if only != "" && !slices.Contains(names, only) || b.runs < 1 || b.mib < 1 {
 		return fmt.Errorf("-only is one of %v, and -runs and -mib are at least 1", names)
 	}

@@ -126,3 +126,22 @@ func (s *shell) parse(c invocation, args []string) (operands []string, err error
 	}
 	return operands, nil
 }
+
+// Complete returns the commands, or once one has been typed its flags, that begin with a word.
+func (t Tool) Complete(args []string, typed string) (words []string) {
+	for _, c := range t.commands {
+		names := strings.Fields(c.names)
+		if len(names) == 0 || slices.ContainsFunc(args, func(arg string) bool { return slices.Contains(names, arg) }) {
+			words = nil
+			for flag := range strings.FieldsSeq(c.flags) {
+				words = append(words, flag[:strings.IndexAny(flag+"=", "=[")])
+			}
+			if typed == "" {
+				return nil // an operand is more likely
+			}
+			break
+		}
+		words = append(words, names...)
+	}
+	return slices.DeleteFunc(words, func(word string) bool { return !strings.HasPrefix(word, typed) })
+}
