@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -179,16 +180,34 @@ func clusterDoctorCommand() *cobra.Command {
 		} else if err == nil && len(findings) == 0 {
 			fmt.Fprintln(c.OutOrStdout(), "Nothing is wrong.")
 		}
-		for _, f := range findings {
-			kind := "warning"
-			if f.Problem {
-				kind, err = "PROBLEM", cmp.Or(err, failed(nil))
-			}
-			if !*asJSON {
-				fmt.Fprintf(c.OutOrStdout(), "%s  %s\n", kind, strings.TrimSpace(f.Node+" "+f.Text))
-			}
+		if slices.ContainsFunc(findings, func(f cluster.Finding) bool { return f.Problem }) {
+			err = cmp.Or(err, failed(nil))
+		}
+		if !*asJSON {
+			printFindings(c, findings)
 		}
 		return err
 	}
 	return c
+}
+
+// printFindings gives each problem a line, and each warning one for all the nodes that have it.
+func printFindings(c *cobra.Command, findings []cluster.Finding) {
+	warned := map[string][]string{}
+	for _, f := range findings {
+		if !f.Problem {
+			warned[f.Text] = append(warned[f.Text], f.Node)
+		}
+	}
+	for _, f := range findings {
+		line, nodes := strings.TrimSpace(f.Node+" "+f.Text), warned[f.Text]
+		switch {
+		case f.Problem:
+			fmt.Fprintln(c.OutOrStdout(), "PROBLEM ", line)
+		case len(nodes) == 1:
+			fmt.Fprintln(c.OutOrStdout(), "warning ", line)
+		case nodes[0] == f.Node:
+			fmt.Fprintf(c.OutOrStdout(), "warning  %s (also %s)\n", line, strings.Join(nodes[1:], ", "))
+		}
+	}
 }

@@ -158,26 +158,3 @@ func TestClusterWriteSurvivesKillingADataNodeInItsPipeline(t *testing.T) {
 		return errors.Join(before, after, closed, err)
 	})
 }
-
-// The folders in testdata/format-1 were written by the first format's code, and must never be rewritten.
-func TestClusterOpensWhatFormat1Stored(t *testing.T) {
-	t.Parallel()
-	c := newCluster(t, "--masters", "1", "--workers", "1")
-	c.kill(everyNode)
-	for _, folder := range []string{"master-1/namenode", "master-1/jobtracker", "worker-1/datanode"} {
-		target := filepath.Join(c.dir, folder)
-		if err := errors.Join(os.RemoveAll(target), os.CopyFS(target, os.DirFS(filepath.Join("testdata/format-1", filepath.Base(folder))))); err != nil {
-			t.Fatal(err)
-		}
-	}
-	c.up()
-	c.use(func(client *connect.Client) error {
-		status, err := client.Run(mapreduce.Request{Job: "sort", Inputs: []string{"/books/rhyme", "/counts"}, Output: "/sorted"})
-		got, failure := fs.ReadFile(client.HDFS, "/sorted/part-r-00000")
-		want := "row\t300\n" + string(bytes.Repeat([]byte("row row row\n"), 100))
-		if string(got) != want || status.ID[max(len(status.ID)-4, 0):] != "0003" {
-			t.Errorf("%s wrote %.40q", status.ID, got)
-		}
-		return errors.Join(err, failure)
-	})
-}

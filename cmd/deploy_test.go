@@ -100,7 +100,7 @@ howdah cluster doctor || echo "doctor exits with $?"
 		`^PROBLEM  worker-2 does not answer: the MTU on the way to 10.77.1.12:7420 is too low`, `^PROBLEM  worker-3 does not answer: nothing listens`,
 	}
 	if limit, _ := os.ReadFile("/proc/sys/net/core/rmem_max"); len(limit) < len("7340032\n") {
-		want = append(want, `^warning  worker-4 has socket buffers capped at`)
+		want = append(want, `^warning  master-1 has socket buffers capped at .*\(also .*worker-4`)
 	}
 	wantAll(t, apart(t, t.TempDir(), strings.Join(guide(t)[:4], "")+script, "nft", "setpriv"), want...)
 }

@@ -11,6 +11,7 @@ import (
 	"os/signal"
 	"path/filepath"
 	"runtime/debug"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -84,13 +85,19 @@ func failed(cause error) error { return &exitError{exitFailed, cause} }
 func newRoot(options Options) *cobra.Command {
 	root := group("howdah", "HDFS, MapReduce and YARN, on real hosts or in a deterministic simulator", "  howdah demo",
 		demoCommand(), simCommand(options), experimentCommand(options), clusterCommand(options), nodeCommand(), userCommand(), webCommand(),
-		gatewayCommand(), mountCommand(), installNamesCommand(), exampleCommand(options), benchCommand())
+		gatewayCommand(), mountCommand(), installNamesCommand(), exampleCommand(options), benchCommand(), versionCommand())
 	for _, tool := range shell.Tools() {
 		root.AddCommand(hadoopCommand(tool))
 	}
 	root.SilenceErrors, root.SilenceUsage, root.Version = true, true, version()
 	root.SetFlagErrorFunc(func(c *cobra.Command, err error) error { return fmt.Errorf("%w (see %s --help)", err, c.CommandPath()) })
 	return root
+}
+
+func versionCommand() *cobra.Command {
+	return &cobra.Command{Use: "version", Args: takes(0, 0), Short: "Print the version", Example: "  howdah version", Run: func(c *cobra.Command, _ []string) {
+		fmt.Fprintln(c.OutOrStdout(), "howdah version", version())
+	}}
 }
 
 func version() string {
@@ -111,6 +118,9 @@ func runTool(c *cobra.Command, tool shell.Tool, args []string, site shell.Site) 
 func hadoopCommand(tool shell.Tool) *cobra.Command {
 	run := func(c *cobra.Command, args []string) error { return runTool(c, tool, args, shell.Site{}) }
 	c := &cobra.Command{Use: tool.Name, Short: tool.Short, Example: tool.Example, DisableFlagParsing: true, RunE: run}
+	if tool.Name == "dfs" {
+		c.Aliases = []string{"fs"}
+	}
 	c.ValidArgsFunction = func(_ *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
 		return tool.Complete(args, typed), cobra.ShellCompDirectiveDefault
 	}
@@ -124,14 +134,29 @@ func group(name, short, example string, commands ...*cobra.Command) *cobra.Comma
 		if len(args) == 0 {
 			return c.Help()
 		}
-		var names []string
-		for _, sub := range c.Commands() {
-			names = append(names, sub.Name())
-		}
-		return fmt.Errorf("%s has no command %q%s", c.CommandPath(), args[0], config.Suggest(args[0], names))
+		return fmt.Errorf("%s has no command %q%s", c.CommandPath(), args[0], suggest(c, args[0]))
 	}}
 	c.AddCommand(commands...)
 	return c
+}
+
+// suggest names what may have been meant: a command of that very name one level down, or one that is spelled much like it.
+func suggest(c *cobra.Command, typed string) string {
+	var names, below []string
+	for _, sub := range c.Commands() {
+		names = append(names, sub.Name())
+		if slices.ContainsFunc(sub.Commands(), func(lower *cobra.Command) bool { return lower.Name() == typed }) {
+			below = append(below, sub.Name()+" "+typed)
+		} else if sub.DisableFlagParsing && sub.ValidArgsFunction != nil {
+			if flags, _ := sub.ValidArgsFunction(sub, nil, "-"); slices.Contains(flags, "-"+typed) {
+				below = append(below, sub.Name()+" -"+typed)
+			}
+		}
+	}
+	if len(below) > 0 {
+		return fmt.Sprintf("; did you mean %s?", strings.Join(below, ", or "))
+	}
+	return config.Suggest(typed, names)
 }
 
 // takes accepts from least to most arguments, and otherwise shows the usage.

@@ -42,8 +42,6 @@ func (c *testCluster) must(args ...string) string {
 func (c *testCluster) user(name string) string {
 	file := filepath.Join(c.TempDir(), name+".yaml")
 	c.must("user", "add", name, "--out", file)
-	c.must("dfs", "-mkdir", "-p", "/user/"+name)
-	c.must("dfs", "-chown", name, "/user/"+name)
 	return file
 }
 

@@ -60,6 +60,17 @@ func TestTheTutorialOnPoliciesWorksInASeparateModule(t *testing.T) {
 	}
 }
 
+func TestTheTutorialOnJobsWorksInASeparateModule(t *testing.T) {
+	t.Parallel()
+	wantAll(t, follow(t, "writing-jobs.md", map[string]string{"main.go": "go"}), `^oslo 12\nrome 31.5$`)
+}
+
+func TestGettingStartedWorks(t *testing.T) {
+	t.Parallel()
+	wantAll(t, follow(t, "getting-started.md", map[string]string{"status.awk": "awk"}),
+		`^GET\t3$`, `^ +2 200\t?$`, `^ +1 404\t?$`, `^    no status in: garbage$`, `HEALTHY`, `^Found 1 items`, `20 seeds from 1: 0 failed`)
+}
+
 func TestTheExamplesOfResearchRun(t *testing.T) {
 	t.Parallel()
 	dir, files := t.TempDir(), blocks(t, "research.md", "yaml")

@@ -15,7 +15,7 @@ func userCommand() *cobra.Command {
 
 func userAddCommand() *cobra.Command {
 	c := &cobra.Command{
-		Use: "add NAME --out FILE", Args: takes(1, 1), Short: "Issue a credential",
+		Use: "add NAME --out FILE", Args: takes(1, 1), Short: "Issue a credential, and make the user's home",
 		Example: "  howdah user add ann --out ann.yaml --groups staff,sales\n  HOWDAH_CREDENTIAL=ann.yaml howdah dfs -ls /",
 	}
 	dir, out, groups := dirFlag(c), c.Flags().String("out", "", "the new credential `file`"), c.Flags().StringSlice("groups", nil, "the user's groups")
@@ -30,7 +30,13 @@ func userAddCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return opened.AddUser(c.Context(), args[0], *groups, time.Duration(*days)*24*time.Hour, *out)
+		if err := opened.AddUser(c.Context(), args[0], *groups, time.Duration(*days)*24*time.Hour, *out); err != nil {
+			return err
+		}
+		if err := opened.MakeHome(c.Context(), args[0]); err != nil {
+			c.PrintErrf("The credential is issued, but the user's home could not be made: %s\n", oneLine(err))
+		}
+		return nil
 	}
 	return c
 }

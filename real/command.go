@@ -1,7 +1,6 @@
 package real
 
 import (
-	"bufio"
 	"cmp"
 	"context"
 	"errors"
@@ -11,7 +10,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strings"
 	"sync"
 	"syscall"
 	"time"
@@ -121,6 +119,9 @@ func findProgram(name, work string) (string, error) {
 	own := filepath.Join(work, name)
 	if info, err := os.Stat(own); err == nil && !info.IsDir() {
 		_ = os.Chmod(own, info.Mode()|0o100) // if it still cannot run, starting it says so
+		if filepath.Dir(own) == work {       // a script in an archive is shared
+			return own, mendScript(own)
+		}
 		return own, nil
 	}
 	if filepath.Base(name) == name {
@@ -169,17 +170,6 @@ func (c *command) run(template exec.Cmd) error {
 			return nil
 		}
 	}
-}
-
-// blameInterpreter explains why a file that exists is said not to. Often its first line ends in CRLF.
-func blameInterpreter(program string) string {
-	file, err := os.Open(program)
-	if err != nil {
-		return ""
-	}
-	defer file.Close()
-	line, _ := bufio.NewReader(io.LimitReader(file, 256)).ReadString('\n') // what there is will do
-	return fmt.Sprintf("; the interpreter that its first line names is missing: %q", strings.TrimSuffix(line, "\n"))
 }
 
 func (c *command) Input() io.WriteCloser { return pipeEnd{c.domain, c.streams[0]} }

@@ -2,16 +2,13 @@ package scenarios
 
 import (
 	"embed"
-	"errors"
 	"fmt"
-	"io"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/howdah/howdah/real/yamltree"
+	"github.com/howdah/howdah/scenarios/internal/shelf"
 	"github.com/howdah/howdah/scenarios/param"
 	"github.com/howdah/howdah/scenarios/workload"
 )
@@ -30,28 +27,10 @@ type source struct {
 }
 
 // Builtin returns the names of the built-in scenarios.
-func Builtin() (names []string) {
-	entries, _ := builtin.ReadDir("builtin") // it is embedded
-	for _, entry := range entries {
-		names = append(names, strings.TrimSuffix(entry.Name(), ".yaml"))
-	}
-	return names
-}
+func Builtin() []string { return shelf.Names(builtin) }
 
 // Text returns the YAML of a built-in scenario or of a file.
-func Text(name string) ([]byte, error) {
-	if slices.Contains(Builtin(), name) {
-		return builtin.ReadFile("builtin/" + name + ".yaml")
-	}
-	file, err := os.Open(name)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("%s: %w", name, param.Unknown("file or built-in scenario", name, Builtin()))
-	} else if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	return io.ReadAll(io.LimitReader(file, yamltree.MaxBytes+1))
-}
+func Text(name string) ([]byte, error) { return shelf.Text(builtin, "scenario", name) }
 
 // Load reads a built-in scenario or a file. Check finds what is wrong beyond its form.
 func Load(name string) (*Scenario, error) {

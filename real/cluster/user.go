@@ -6,11 +6,14 @@ import (
 	"encoding/base64"
 	"errors"
 	"fmt"
+	iofs "io/fs"
+	"path"
 	"regexp"
 	"slices"
 	"time"
 
 	"github.com/howdah/howdah/core/env"
+	"github.com/howdah/howdah/core/fs"
 	"github.com/howdah/howdah/core/hdfs"
 	"github.com/howdah/howdah/core/hdfs/client"
 	"github.com/howdah/howdah/core/mapreduce/wire"
@@ -63,6 +66,22 @@ func (c *Cluster) AddUser(ctx context.Context, name string, groups []string, lif
 	terms := c.charter.terms()
 	terms.Life = cmp.Or(life, terms.Life)
 	return c.issueCredential(authority, name, terms, file)
+}
+
+// MakeHome makes a user's directory, unless something has its name.
+func (c *Cluster) MakeHome(ctx context.Context, name string) error {
+	if err := c.serving(); err != nil {
+		return err
+	}
+	return c.operate(ctx, func(o *operator) error {
+		home := path.Join(fs.Homes, name)
+		if _, err := o.leaders.HDFS.Stat(home); !errors.Is(err, iofs.ErrNotExist) {
+			return err
+		} else if err := o.leaders.HDFS.MkdirAll(home); err != nil {
+			return err
+		}
+		return o.leaders.HDFS.Change(home, fs.Change{Owner: name})
+	})
 }
 
 // SetGroups says which groups a user is in. It takes effect at once.

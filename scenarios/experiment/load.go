@@ -4,9 +4,6 @@ import (
 	"embed"
 	"errors"
 	"fmt"
-	"io"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -14,6 +11,7 @@ import (
 
 	"github.com/howdah/howdah/real/yamltree"
 	"github.com/howdah/howdah/scenarios"
+	"github.com/howdah/howdah/scenarios/internal/shelf"
 	"github.com/howdah/howdah/scenarios/param"
 	"github.com/howdah/howdah/scenarios/table"
 )
@@ -28,34 +26,10 @@ const format = "1"
 const defaultSeeds = 5
 
 // Builtin returns the names of the built-in experiments.
-func Builtin() (names []string) {
-	entries, _ := builtin.ReadDir("builtin") // it is embedded
-	for _, entry := range entries {
-		names = append(names, strings.TrimSuffix(entry.Name(), ".yaml"))
-	}
-	return names
-}
+func Builtin() []string { return shelf.Names(builtin) }
 
 // Text returns the YAML of a built-in experiment or of a file.
-func Text(name string) ([]byte, error) {
-	if slices.Contains(Builtin(), name) {
-		return builtin.ReadFile("builtin/" + name + ".yaml")
-	}
-	text, err := readFile(name)
-	if errors.Is(err, fs.ErrNotExist) {
-		err = fmt.Errorf("%s: %w", name, param.Unknown("file or built-in experiment", name, append(Builtin(), RaceName)))
-	}
-	return text, err
-}
-
-func readFile(name string) ([]byte, error) {
-	file, err := os.Open(name)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	return io.ReadAll(io.LimitReader(file, yamltree.MaxBytes+1))
-}
+func Text(name string) ([]byte, error) { return shelf.Text(builtin, "experiment", name, RaceName) }
 
 // loader reads one file.
 type loader struct {
@@ -216,7 +190,7 @@ func (l *loader) decodeCase(name string, v *yamltree.Value) error {
 
 // readCases reads a table whose header is "case" and then keys. An empty cell leaves its key alone.
 func (l *loader) readCases(name string) error {
-	file, err := readFile(name)
+	file, err := shelf.Read(name)
 	if err != nil {
 		return err
 	} else if len(file) > yamltree.MaxBytes {
