@@ -8,60 +8,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/howdah/howdah/core/mapreduce"
-	"github.com/howdah/howdah/core/status"
 )
 
 // headerBytes is how far into a file its header is looked for.
 const headerBytes = 256 << 10
-
-// condition tests one column of a row.
-type condition struct {
-	column string
-	holds  func(field string) (bool, error)
-}
-
-func parseCondition(text string) (condition, error) {
-	m := regexp.MustCompile(`(?s)^(.+?)(!=|<=|>=|==|=|<|>|~)(.*)$`).FindStringSubmatch(text)
-	if m == nil {
-		return condition{}, status.Invalid.Errorf("%q is not a condition: a column, one of = != < <= > >= ~, and a value", text)
-	}
-	c, relation, value := condition{column: strings.TrimSpace(m[1])}, m[2], strings.TrimSpace(m[3])
-	if relation == "~" {
-		pattern, err := regexp.Compile(m[3])
-		if err != nil {
-			return c, status.Invalid.Errorf("%v", err)
-		}
-		c.holds = func(field string) (bool, error) { return pattern.MatchString(field), nil }
-		return c, nil
-	}
-	bound, numeric := number(value)
-	ordering := strings.ContainsAny(relation, "<>")
-	c.holds = func(field string) (bool, error) {
-		if field = strings.TrimSpace(field); !ordering {
-			return field == value == (relation != "!="), nil
-		}
-		sign := strings.Compare(field, value)
-		if x, ok := number(field); numeric && ok {
-			sign = cmp.Compare(x, bound)
-		} else if numeric && field != "" {
-			return false, fmt.Errorf("%s is %.100q, which cannot be compared with the number %s", c.column, field, value)
-		}
-		return field != "" && strings.Contains(relation, "<=>"[sign+1:sign+2]), nil
-	}
-	return c, nil
-}
-
-func number(text string) (float64, bool) {
-	x, err := strconv.ParseFloat(text, 64)
-	return x, err == nil && !math.IsNaN(x) && !math.IsInf(x, 0)
-}
 
 // csvFilter gives each file a map of its own, since a line break may be inside quotes.
 func csvFilter(params []string) (mapreduce.Definition, error) {
@@ -99,7 +53,7 @@ func filterRows(file io.Reader, conditions []condition, to *csv.Writer, task *ma
 		for i := 0; i < len(conditions) && keep; i++ {
 			if columns[i] >= len(row) {
 				return fmt.Errorf("line %d has only %d of the %d fields", line, len(row), len(header))
-			} else if keep, err = conditions[i].holds(row[columns[i]]); err != nil {
+			} else if keep, err = conditions[i].holds(row[columns[i]], rows.Comma); err != nil {
 				return fmt.Errorf("line %d: %w", line, err)
 			}
 		}
