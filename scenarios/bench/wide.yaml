@@ -4,6 +4,7 @@
 
 - shape: entries in one directory
   size: 1000000
+  peer-only-small: true
   rows:
     - {via: Go, work: mkdir, run: $FILL /wide $N, peer: same}
     - {via: shell, work: -ls, run: $FS -ls /wide | wc -l, peer: same}

@@ -66,7 +66,7 @@ func (s *shell) fsck(operands []string) {
 		return
 	}
 	if err == nil {
-		err = a.visit(info, nil)
+		err = a.visit(info, nil, nil)
 	}
 	if s.check(err) {
 		a.conclude(top, len(report.Live))
@@ -74,9 +74,9 @@ func (s *shell) fsck(operands []string) {
 }
 
 // visit is given a file's first blocks, if they are at hand.
-func (a *audit) visit(info fs.Info, blocks []*hdfs.LocatedBlock) (err error) {
+func (a *audit) visit(info fs.Info, blocks []*hdfs.LocatedBlock, first *hdfs.Listing) (err error) {
 	if info.IsDir() {
-		return a.visitDirectory(info.Path)
+		return a.visitDirectory(info.Path, first)
 	}
 	if info.Open {
 		if a.open++; !a.has("-openforwrite") {
@@ -92,18 +92,26 @@ func (a *audit) visit(info fs.Info, blocks []*hdfs.LocatedBlock) (err error) {
 	return a.judge(info, blocks)
 }
 
-func (a *audit) visitDirectory(dir string) error {
+// visitDirectory is given the first page of the listing, if that is known.
+func (a *audit) visitDirectory(dir string, page *hdfs.Listing) (err error) {
 	if a.directories++; a.has("-files") {
 		a.printf("%s <dir>\n", dir)
 	}
-	for request := (&hdfs.ListRequest{Path: dir, Locations: true}); ; {
-		page, err := a.HDFS.Page(request)
-		if err != nil {
-			return fs.Error("list", dir, err)
+	for request := (&hdfs.ListRequest{Path: dir, Locations: true}); ; page = nil {
+		if page == nil {
+			if page, err = a.HDFS.Page(request); err != nil {
+				return fs.Error("list", dir, err)
+			}
 		}
-		for i, entry := range page.Entries {
+		for i, first := range ahead(a.shell, len(page.Entries), func(i int) bool { return page.Entries[i].Directory }, func(i int) *hdfs.Listing {
+			if first, err := a.HDFS.Page(&hdfs.ListRequest{Path: path.Join(dir, page.Entries[i].Name), Locations: true}); err == nil {
+				return first
+			}
+			return nil
+		}) {
+			entry := page.Entries[i]
 			request.After = entry.Name
-			if err := a.visit(client.Info(path.Join(dir, entry.Name), entry), page.Located[i].Blocks); err != nil && !errors.Is(err, status.NotFound) {
+			if err := a.visit(client.Info(path.Join(dir, entry.Name), entry), page.Located[i].Blocks, first); err != nil && !errors.Is(err, status.NotFound) {
 				return err
 			}
 		}

@@ -19,7 +19,7 @@ func (s *shell) ls(operands []string) {
 	widths := &columns{replication: 3, size: 10}
 	s.each(orHome(operands), func(m match) error {
 		if m.IsDir() && !s.has("-d") {
-			return s.listDirectory(m, widths)
+			return s.listDirectory(m.children, widths)
 		}
 		widths.fit(m)
 		s.printRow(m, widths)
@@ -27,8 +27,8 @@ func (s *shell) ls(operands []string) {
 	})
 }
 
-func (s *shell) listDirectory(dir match, widths *columns) error {
-	children, err := dir.children()
+func (s *shell) listDirectory(list func() ([]match, error), widths *columns) error {
+	children, err := list()
 	if err != nil {
 		return err
 	}
@@ -39,9 +39,9 @@ func (s *shell) listDirectory(dir match, widths *columns) error {
 	for _, child := range children {
 		widths.fit(child)
 	}
-	for _, child := range children {
-		if s.printRow(child, widths); child.IsDir() && s.has("-R") && !s.stopped {
-			s.check(s.listDirectory(child, widths))
+	for i, list := range s.descend(children, s.has("-R")) {
+		if s.printRow(children[i], widths); children[i].IsDir() && s.has("-R") && !s.stopped {
+			s.check(s.listDirectory(list, widths))
 		}
 	}
 	return nil

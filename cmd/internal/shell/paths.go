@@ -74,12 +74,13 @@ func (s *shell) visit(siblings []match, v visitor) {
 	})) {
 		return
 	}
-	for i, m := range siblings {
+	for i, list := range s.descend(siblings, v.deep) {
+		m := siblings[i]
 		if s.check(failures[i]) && v.report != nil && !s.stopped {
 			v.report(m)
 		}
 		if v.deep && m.IsDir() && !s.stopped {
-			children, err := m.children()
+			children, err := list()
 			s.check(err)
 			s.visit(children, v)
 		}

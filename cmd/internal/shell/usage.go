@@ -67,9 +67,11 @@ func (s *shell) printTable(rows [][]string, left int) {
 
 func (s *shell) du(operands []string) {
 	var rows [][]string
-	add := func(m match) (err error) {
+	add := func(m match, known *fs.Summary) (err error) {
 		total := fs.Summary{Size: m.Size, Space: m.Size * int64(m.Replication)}
-		if m.IsDir() || m.Open || m.Coding != "" {
+		if known != nil {
+			total = *known
+		} else if m.IsDir() || m.Open || m.Coding != "" {
 			total, err = m.system.Summarize(m.Path)
 		}
 		if err == nil {
@@ -79,12 +81,18 @@ func (s *shell) du(operands []string) {
 	}
 	s.each(orHome(operands), func(m match) error {
 		if s.has("-s") || !m.IsDir() {
-			return add(m)
+			return add(m, nil)
 		}
 		children, err := m.children()
-		for _, child := range children {
+		isDir := func(i int) bool { return children[i].IsDir() && s.clustered(m.location) }
+		for i, known := range ahead(s, len(children), isDir, func(i int) *fs.Summary {
+			if total, err := s.HDFS.Summarize(children[i].Path); err == nil {
+				return &total
+			}
+			return nil
+		}) {
 			if !s.stopped {
-				s.check(add(child))
+				s.check(add(children[i], known))
 			}
 		}
 		return err
