@@ -60,9 +60,8 @@ func number(text string) (float64, bool) {
 
 // The ways in which spreadsheets write a number: with a decimal point, and with a decimal comma.
 var (
-	pointed   = regexp.MustCompile(`^([-+]?[1-9]\d{0,2}(?:[,'’ \x{a0}\x{202f}]\d{3})+|[-+]?\d+)(?:\.(\d+))?$`)
-	commaed   = regexp.MustCompile(`^([-+]?[1-9]\d{0,2}(?:[.'’ \x{a0}\x{202f}]\d{3})+|[-+]?\d+)(?:,(\d+))?$`)
-	groupings = regexp.MustCompile(`[^-+\d]`)
+	pointed = regexp.MustCompile(`^([-+]?[1-9]\d{0,2}(?:[,'’ \x{a0}\x{202f}]\d{3})+|[-+]?\d+)(?:\.(\d+))?$`)
+	commaed = regexp.MustCompile(`^([-+]?[1-9]\d{0,2}(?:[.'’ \x{a0}\x{202f}]\d{3})+|[-+]?\d+)(?:,(\d+))?$`)
 )
 
 // readings returns the numbers that a field may mean. Semicolons part the fields where the comma is taken.
@@ -72,9 +71,10 @@ func readings(field string, separator rune) (all []float64) {
 			return all
 		}
 	}
+	parts := func(r rune) bool { return !strings.ContainsRune("-+0123456789", r) }
 	for _, form := range []*regexp.Regexp{pointed, commaed} {
 		if m := form.FindStringSubmatch(field); m != nil {
-			if x, ok := number(groupings.ReplaceAllString(m[1], "") + "." + m[2]); ok {
+			if x, ok := number(strings.Join(strings.FieldsFunc(m[1], parts), "") + "." + m[2]); ok {
 				all = append(all, x)
 			}
 		}
