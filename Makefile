@@ -47,12 +47,11 @@ seeds: build
 	$(HOWDAH) sim search rack-failure partition slow-tracker leader-crash fair-pools capacity-queues jobtracker-failover coded-rack-failure federation --seeds 1..25
 	$(HOWDAH) sim search chaos --strategy swarm --seeds 1..300
 
-# Every crash point of five small scenarios, fixed seeds of the other strategies, and the tutorial that races them.
+# Every crash point of five small scenarios, and fixed seeds of the other strategies.
 strategies: build
 	$(HOWDAH) sim search write-file write-coded checkpoint pipeline-recovery job-commit --strategy crash-points --seeds 1..2
 	for strategy in random pct; do $(HOWDAH) sim search chaos --strategy $$strategy --seeds 1..50 || exit; done
 	$(HOWDAH) sim search chaos --strategy guided --seeds 1..500 --workers 2
-	go test ./cmd -run TestTheTutorialOnStrategies -planted
 
 # The long search. Its first seed is the first eight digits of the commit's hash, and it resumes.
 SEEDS ?= 20000
@@ -73,8 +72,10 @@ fuzz:
 	grep -r --include='*_test.go' -o '^func Fuzz\w*' . | while IFS=': ' read -r file _ name; do \
 		go test $$(dirname $$file) -run none -fuzz "^$$name$$" -fuzztime $(FUZZ) || exit; done
 
+# Every planted bug, and then the tutorial that races strategies on one.
 bugs:
 	go run ./scenarios/bugs/find $(BUGS)
+	$(if $(BUGS),,go test ./cmd -run TestTheTutorialOnStrategies -planted)
 
 # The script that runs Spark and Hadoop; see docs/performance.md. Without one, the comparison is left out.
 export HOWDAH_PEER ?= $(abspath $(wildcard ../shared/peers/peer))

@@ -89,7 +89,7 @@ func TestTheExamplesOfResearchRun(t *testing.T) {
 
 func TestTheTutorialOnStrategiesWorksInASeparateModule(t *testing.T) {
 	if !*planted {
-		t.Skip("it builds the program several times; make strategies runs it")
+		t.Skip("it builds the program several times; make bugs runs it")
 	}
 	output := follow(t, "own-strategy.md", map[string]string{"main.go": "go"})
 	wantAll(t, output, "the strategy was rarest", "3 of 6 runs are done, 3 of them now", "6 of 6 runs are done, 3 of them now", `^ +rarest +random +guided`, `^log-not-synced( +\d+\.\d\d s){3}`)
