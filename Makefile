@@ -7,10 +7,13 @@ GOLANGCI_LINT := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 GENERATORS := github.com/bufbuild/buf/cmd/buf@v1.75.0 google.golang.org/protobuf/cmd/protoc-gen-go@v1.36.12 \
 	github.com/planetscale/vtprotobuf/cmd/protoc-gen-go-vtproto@v0.6.0
 
+# One setting for the binary, the tests and the linter, so that they share what is compiled.
+export CGO_ENABLED = 0
+
 .PHONY: build dist installs demo test race lint seeds strategies search trials soak fuzz bugs bench bench-large interop generate
 
 build:
-	CGO_ENABLED=0 go build -o $(HOWDAH) ./cmd/howdah
+	go build -o $(HOWDAH) ./cmd/howdah
 
 # The archives and the Debian packages, in bin/dist. It needs git, GNU tar and dpkg-deb.
 dist:
@@ -30,6 +33,7 @@ test:
 	go test -parallel 4 ./...
 
 # The tests that run real goroutines, sockets and processes.
+race: export CGO_ENABLED = 1
 race:
 	go test -race ./transport/... ./real/... ./scenarios/contract/...
 	go test -race ./cmd -run 'TestCluster|TestScripts/(cluster|operate)|TestGateway|TestWebHDFSAnswers|TestMount'

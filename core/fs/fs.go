@@ -80,6 +80,8 @@ type Info struct {
 	Open bool
 	// ACL says that it has one. The group's permissions in Mode are then the ACL's mask.
 	ACL bool
+	// Plain says that it is known to have neither that nor an extended attribute.
+	Plain bool
 	// Snapshot tells the snapshots apart in which a file has the same ID. It is 0 outside them.
 	Snapshot uint64
 }

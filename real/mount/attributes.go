@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+	"time"
 
 	fusefs "github.com/hanwen/go-fuse/v2/fs"
 	"github.com/hanwen/go-fuse/v2/fuse"
@@ -25,7 +26,7 @@ const (
 // learn takes the NameNode's word, unless the file is being written here. The caller holds the lock.
 func (n *node) learn(info fs.Info) {
 	if n.writer == nil {
-		n.info = info
+		n.info, n.seen = info, time.Now()
 	}
 }
 
@@ -147,20 +148,33 @@ func fill(into, value []byte) (uint32, syscall.Errno) {
 	return uint32(len(value)), 0
 }
 
+// xattrs saves the call if the node was seen to have none a moment ago, since ls and tar ask of every file.
+func (n *node) xattrs() (map[string][]byte, error) {
+	n.mu.Lock()
+	none := n.info.Plain && time.Since(n.seen) < freshFor && !n.marked
+	n.mu.Unlock()
+	if none {
+		return nil, nil
+	}
+	return n.client.Xattrs(n.path())
+}
+
+// Getxattr says of other kinds that they are not supported, after which ls stops asking for them.
 func (n *node) Getxattr(_ context.Context, name string, into []byte) (uint32, syscall.Errno) {
-	if stored(name) {
-		xattrs, err := n.client.Xattrs(n.path())
-		if value, found := xattrs[name]; err != nil {
-			return 0, n.errno(err)
-		} else if found {
-			return fill(into, value)
-		}
+	if !stored(name) {
+		return 0, syscall.ENOTSUP
+	}
+	xattrs, err := n.xattrs()
+	if value, found := xattrs[name]; err != nil {
+		return 0, n.errno(err)
+	} else if found {
+		return fill(into, value)
 	}
 	return 0, syscall.Errno(fuse.ENOATTR)
 }
 
 func (n *node) Listxattr(_ context.Context, into []byte) (uint32, syscall.Errno) {
-	xattrs, err := n.client.Xattrs(n.path())
+	xattrs, err := n.xattrs()
 	if err != nil && !errors.Is(err, iofs.ErrPermission) { // ls asks of every file
 		return 0, n.errno(err)
 	}
@@ -175,6 +189,9 @@ func (n *node) Setxattr(_ context.Context, name string, value []byte, flags uint
 	if !stored(name) {
 		return syscall.ENOTSUP
 	}
+	n.mu.Lock()
+	n.marked = true
+	n.mu.Unlock()
 	return n.errno(n.client.SetXattr(n.path(), name, value, int(flags)))
 }
 

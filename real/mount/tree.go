@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 	"syscall"
+	"time"
 
 	fusefs "github.com/hanwen/go-fuse/v2/fs"
 	"github.com/hanwen/go-fuse/v2/fuse"
@@ -27,6 +28,9 @@ type node struct {
 
 	mu   sync.Mutex
 	info fs.Info // as last seen, with what has been written here since
+	seen time.Time
+	// marked says that it has been given an attribute here, which an answer that was then on its way does not show.
+	marked bool
 	writing
 }
 

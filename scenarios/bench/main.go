@@ -20,6 +20,7 @@ type bench struct {
 	howdah, peer, dir string
 	shape             string
 	mib, runs         int
+	tenth             bool
 }
 
 func main() {
@@ -30,6 +31,7 @@ func main() {
 	flag.IntVar(&b.runs, "runs", 3, "how often each is run; the median counts")
 	only := flag.String("only", "", "run one part: jobs, cluster, fs, coding, gateway, overload, failover, sim, wide, or large, which runs only if it is named")
 	flag.StringVar(&b.shape, "shape", "", "with -only wide or large, only the inputs whose name has this `text`")
+	flag.BoolVar(&b.tenth, "tenth", false, "with -only wide, only the smaller size")
 	flag.Parse()
 	log.SetFlags(0)
 	run := func() error { return b.run(*only) }

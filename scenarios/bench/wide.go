@@ -62,7 +62,7 @@ func (b *bench) wide() error {
 	}
 	var rows []*wideRow
 	for _, shape := range shapes {
-		for scale := 0; scale < 2 && strings.Contains(shape.Shape, b.shape); scale++ {
+		for scale := 0; (scale == 0 || scale == 1 && !b.tenth) && strings.Contains(shape.Shape, b.shape); scale++ {
 			if err := b.runShape(shape, scale); err != nil {
 				return fmt.Errorf("%s: %w", shape.Shape, err)
 			}
@@ -83,8 +83,8 @@ func (b *bench) wide() error {
 		cell := func(n float64, format string) string {
 			return map[bool]string{true: fmt.Sprintf(format, n)}[n > 0 && !math.IsInf(n, 1)]
 		}
-		fmt.Fprintf(table, "  %d %s\t%s\t%s\t%.2f\t%.2f\t%.1f\t%s\t%s\t%s\n", r.shape.Size, r.shape.Shape, r.Via, r.Work,
-			r.ours[0], r.ours[1], r.ours[1]/r.ours[0], cell(r.theirs[0], "%.2f"), cell(r.theirs[1], "%.2f"), cell(r.ratio(), "%.1fx"))
+		fmt.Fprintf(table, "  %d %s\t%s\t%s\t%.2f\t%s\t%s\t%s\t%s\t%s\n", r.shape.Size, r.shape.Shape, r.Via, r.Work,
+			r.ours[0], cell(r.ours[1], "%.2f"), cell(r.ours[1]/r.ours[0], "%.1f"), cell(r.theirs[0], "%.2f"), cell(r.theirs[1], "%.2f"), cell(r.ratio(), "%.1fx"))
 	}
 	return table.Flush()
 }

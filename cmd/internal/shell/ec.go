@@ -15,8 +15,8 @@ import (
 	"github.com/howdah/howdah/core/topology"
 )
 
-// conversionsAtOnce is how many files are converted in parallel.
-const conversionsAtOnce = 8
+// How many files are converted in parallel, and how many if all are small.
+const conversionsAtOnce, smallConversionsAtOnce = 8, 64
 
 func ec() Tool {
 	return Tool{
@@ -157,18 +157,19 @@ func (s *shell) convert(m match) error {
 	if m.IsDir() {
 		return s.convertTree(top)
 	}
-	return s.convertFiles(path.Dir(top), []string{top})
+	m.Path = top
+	return s.convertFiles(path.Dir(top), []fs.Info{m.Info})
 }
 
 // convertTree goes on past a file that fails.
 func (s *shell) convertTree(dir string) error {
 	entries, err := s.HDFS.List(dir)
-	var files []string
+	var files []fs.Info
 	for _, entry := range entries {
 		if entry.IsDir() && !s.stopped {
 			s.check(s.convertTree(entry.Path))
 		} else if !strings.HasSuffix(entry.Path, fs.StagingSuffix) {
-			files = append(files, entry.Path)
+			files = append(files, entry)
 		}
 	}
 	if err != nil || len(files) == 0 || s.stopped {
@@ -177,15 +178,19 @@ func (s *shell) convertTree(dir string) error {
 	return s.convertFiles(dir, files)
 }
 
-func (s *shell) convertFiles(dir string, files []string) error {
+func (s *shell) convertFiles(dir string, files []fs.Info) error {
 	policy, err := s.HDFS.Coding(dir)
 	if err != nil {
 		return err
 	}
-	return s.Env.Parallel("convert", len(files), conversionsAtOnce, func(i int) error {
-		converted, err := s.HDFS.Convert(files[i], policy)
+	width := smallConversionsAtOnce
+	if slices.ContainsFunc(files, func(file fs.Info) bool { return !small(file) }) {
+		width = conversionsAtOnce
+	}
+	return s.Env.Parallel("convert", len(files), width, func(i int) error {
+		converted, err := s.HDFS.Convert(files[i].Path, policy)
 		if converted {
-			s.printf("Converted %s to %v\n", files[i], cmp.Or(policy, hdfs.Replicated))
+			s.printf("Converted %s to %v\n", files[i].Path, cmp.Or(policy, hdfs.Replicated))
 		} else if fs.Fatal(err) {
 			return err
 		}

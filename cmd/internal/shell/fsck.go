@@ -103,11 +103,11 @@ func (a *audit) visitDirectory(dir string, page *hdfs.Listing) (err error) {
 				return fs.Error("list", dir, err)
 			}
 		}
-		for i, first := range ahead(a.shell, len(page.Entries), func(i int) bool { return page.Entries[i].Directory }, func(i int) *hdfs.Listing {
+		for i, first := range ahead(a.shell, len(page.Entries), func(i int) bool { return page.Entries[i].Directory }, func(i int) (*hdfs.Listing, int) {
 			if first, err := a.HDFS.Page(&hdfs.ListRequest{Path: path.Join(dir, page.Entries[i].Name), Locations: true}); err == nil {
-				return first
+				return first, first.SizeVT() + len(first.Entries)*entryBytes
 			}
-			return nil
+			return nil, 0
 		}) {
 			entry := page.Entries[i]
 			request.After = entry.Name

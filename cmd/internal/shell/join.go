@@ -44,14 +44,14 @@ func (s *shell) appendToFile(operands []string) {
 		_, err = io.CopyBuffer(w, s.Domain.Reader(s.in), make([]byte, bufferBytes))
 	}
 	if s.check(err) {
-		s.check(join(w, sources, false))
+		s.check(s.join(w, sources, false))
 	}
 }
 
 // join writes the files and closes the writer.
-func join(w fs.Writer, files []match, endLines bool) error {
-	for _, file := range files {
-		if err := file.copyTo(w); err != nil {
+func (s *shell) join(w fs.Writer, files []match, endLines bool) error {
+	for _, pour := range s.readAhead(files) {
+		if err := pour(w); err != nil {
 			return err
 		}
 		if endLines {
@@ -83,7 +83,7 @@ func (s *shell) getmerge(operands []string) {
 	}
 	if w, err := target.system.Create(target.path, fs.CreateOptions{Overwrite: true, Staged: true}); s.check(err) {
 		defer w.Abort()
-		s.check(join(w, files, s.has("-nl")))
+		s.check(s.join(w, files, s.has("-nl")))
 	}
 }
 

@@ -38,7 +38,14 @@ func (m match) copyTo(w io.Writer) error {
 }
 
 func (s *shell) cat(operands []string) {
-	s.each(operands, func(m match) error { return m.copyTo(s) })
+	for _, operand := range operands {
+		for _, pour := range s.readAhead(s.matching(operand, s.usual, nil)) {
+			if s.stopped {
+				return
+			}
+			s.check(pour(s))
+		}
+	}
 }
 
 func (s *shell) head(operands []string) {
@@ -75,20 +82,38 @@ func (s *shell) tail(operands []string) {
 }
 
 func (s *shell) checksum(operands []string) {
-	s.each(operands, func(m match) error {
-		if m.IsDir() {
-			return fs.Error("checksum", m.Path, status.IsDirectory)
+	for _, operand := range operands {
+		files := s.matching(operand, s.usual, nil)
+		ask := func(i int) (*summed, int) { return new(checksumOf(files[i])), 0 }
+		for i, sum := range ahead(s, len(files), worthAsking(files), ask) {
+			if s.stopped {
+				return
+			} else if sum == nil {
+				sum, _ = ask(i)
+			}
+			if !s.check(sum.err) {
+				continue
+			}
+			if s.printf("%s\t%s\t%x", files[i].shown(), sum.Algorithm, sum.Bytes); s.has("-v") {
+				s.printf("\tBlockSize=%d", files[i].BlockSize)
+			}
+			s.printf("\n")
 		}
-		sum, err := m.system.Checksum(m.Path)
-		if errors.Is(err, status.Unsupported) {
-			sum.Algorithm = "NONE"
-		} else if err != nil {
-			return err
-		}
-		if s.printf("%s\t%s\t%x", m.shown(), sum.Algorithm, sum.Bytes); s.has("-v") {
-			s.printf("\tBlockSize=%d", m.BlockSize)
-		}
-		s.printf("\n")
-		return nil
-	})
+	}
+}
+
+type summed struct {
+	fs.Checksum
+	err error
+}
+
+func checksumOf(m match) summed {
+	if m.IsDir() {
+		return summed{err: fs.Error("checksum", m.Path, status.IsDirectory)}
+	}
+	sum, err := m.system.Checksum(m.Path)
+	if errors.Is(err, status.Unsupported) {
+		sum.Algorithm, err = "NONE", nil
+	}
+	return summed{sum, err}
 }

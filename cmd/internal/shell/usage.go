@@ -85,11 +85,11 @@ func (s *shell) du(operands []string) {
 		}
 		children, err := m.children()
 		isDir := func(i int) bool { return children[i].IsDir() && s.clustered(m.location) }
-		for i, known := range ahead(s, len(children), isDir, func(i int) *fs.Summary {
+		for i, known := range ahead(s, len(children), isDir, func(i int) (*fs.Summary, int) {
 			if total, err := s.HDFS.Summarize(children[i].Path); err == nil {
-				return &total
+				return &total, 0
 			}
-			return nil
+			return nil, 0
 		}) {
 			if !s.stopped {
 				s.check(add(children[i], known))

@@ -14,6 +14,9 @@ import (
 	"github.com/howdah/howdah/core/status"
 )
 
+// smallRange is the most that is read by itself.
+const smallRange = 64 << 10
+
 var errReadOnly = status.Unsupported.Errorf("an archive cannot be changed")
 
 // FS shows each archive of another file system as the tree that it holds, and the directories above as they are.
@@ -138,6 +141,12 @@ func (h *FS) Open(name string) (fs.Reader, error) {
 		part, err := h.under.Open(h.there(e.Part))
 		if err != nil {
 			return nil, err
+		}
+		if to-from <= smallRange { // a stream would read on into the files after it
+			return struct {
+				io.Reader
+				io.Closer
+			}{io.NewSectionReader(part, e.Offset+from, to-from), part}, nil
 		}
 		part.Expect(e.Offset + to)
 		if _, err := part.Seek(e.Offset+from, io.SeekStart); err != nil {

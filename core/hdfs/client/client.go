@@ -110,7 +110,7 @@ func Info(name string, s *hdfs.FileStatus) fs.Info {
 	return fs.Info{
 		Path: name, ID: s.Id, Mode: mode, Size: s.Length, BlockSize: s.BlockSize, Replication: int(s.Replication),
 		Owner: s.Owner, Group: s.Group, Modified: time.UnixMilli(s.ModifiedMillis).UTC(), Accessed: time.UnixMilli(s.AccessedMillis).UTC(), Open: s.Open,
-		ACL: s.Acl, Snapshot: s.Snapshot, Coding: hdfs.Coding(s.Coding).String(),
+		ACL: s.Acl, Plain: s.Extras == 0, Snapshot: s.Snapshot, Coding: hdfs.Coding(s.Coding).String(),
 	}
 }
 
