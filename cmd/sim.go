@@ -137,6 +137,10 @@ func simShowCommand(options Options) *cobra.Command {
 	load, seed := scenarioFlag(c, options), c.Flags().Uint64("seed", 0, "write out what this seed draws")
 	asJSON := c.Flags().Bool("json", false, "print the name and the YAML as JSON")
 	c.RunE = func(c *cobra.Command, args []string) error {
+		if written, err := scenarios.Text(args[0]); err == nil && c.Flags().NFlag() == 0 && slices.Contains(scenarios.Builtin(), args[0]) {
+			_, err = c.OutOrStdout().Write(written) // with its comments, and even if it needs a --set to run
+			return err
+		}
 		s, err := load(args[0])
 		if err == nil && c.Flags().Changed("seed") {
 			s, err = s.Expand(*seed, options)
@@ -145,9 +149,6 @@ func simShowCommand(options Options) *cobra.Command {
 			return err
 		}
 		text := s.YAML()
-		if written, err := scenarios.Text(args[0]); err == nil && c.Flags().NFlag() == 0 && slices.Contains(scenarios.Builtin(), args[0]) {
-			text = written
-		}
 		if *asJSON {
 			return printJSON(c, map[string]string{"name": s.Name, "yaml": string(text)})
 		}

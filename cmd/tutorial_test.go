@@ -53,8 +53,8 @@ func follow(t *testing.T, page string, files map[string]string) string {
 func TestTheTutorialOnPoliciesWorksInASeparateModule(t *testing.T) {
 	t.Parallel()
 	output := follow(t, "own-policies.md", map[string]string{"main.go": "go", "question.yaml": "yaml"})
-	wantAll(t, output, "72 of 72 runs are done", `^newest, every 2s +\d`, "10 seeds from 1: 0 failed", "succeeded in", `Live_repl=3 .*/rack-1/`, `Live_repl=3 .*/rack-2/`, `Live_repl=3 .*/rack-3/`)
-	times := regexp.MustCompile(`(?m)^(?:fifo|newest), every 2s +(.*)`).FindAllStringSubmatch(output, -1)
+	wantAll(t, output, "72 of 72 runs are done", `^shortest, every 2s +\d`, "10 seeds from 1: 0 failed", "succeeded in", `Live_repl=3 .*/rack-1/`, `Live_repl=3 .*/rack-2/`, `Live_repl=3 .*/rack-3/`)
+	times := regexp.MustCompile(`(?m)^(?:fifo|shortest), every 2s +(.*)`).FindAllStringSubmatch(output, -1)
 	if times[0][1] == times[1][1] {
 		t.Error("the scheduler of its own made no difference")
 	}

@@ -140,7 +140,7 @@ func (s *Scheduler) SetLayout(layout *Layout) {
 func (s *Scheduler) AddApp(spec AppSpec) *App {
 	a := &App{AppSpec: spec, pending: map[int]*request{}}
 	a.group = s.child(s.child(s.queue(spec.Queue), UserLevel, spec.User), AppLevel, spec.ID)
-	if a.group.Priority, s.order = spec.Priority, append(s.order, a); !s.tryAdmit(a) {
+	if a.group.app, a.group.Priority, s.order = a, spec.Priority, append(s.order, a); !s.tryAdmit(a) {
 		s.held = append(s.held, a)
 	}
 	return a
@@ -209,14 +209,16 @@ func (s *Scheduler) SetPriority(a *App, p Priority) {
 // Ask adds a request, in place of any for the same task.
 func (s *Scheduler) Ask(a *App, ask Ask) {
 	s.Withdraw(a, ask.Task)
-	s.enqueue(s.demandOf(a, ask.Size, ask.Kind), ask)
+	if s.enqueue(s.demandOf(a, ask.Size, ask.Kind), ask); a.group.watched {
+		s.refresh(a.group)
+	}
 }
 
 // Withdraw drops a request, if it is pending.
 func (s *Scheduler) Withdraw(a *App, task int) {
 	if r := a.pending[task]; r != nil {
 		delete(a.pending, task)
-		if r.end(); r.demand.count == 0 {
+		if r.end(); r.demand.count == 0 || a.group.watched {
 			s.refresh(a.group)
 		}
 	}

@@ -348,3 +348,29 @@ func TestAMasterMakesWayIfNothingElseCanRun(t *testing.T) {
 		t.Errorf("took %v and then %v, and granted %v", early, victims, granted)
 	}
 }
+
+type shortestFirst struct{ FIFO }
+
+func (shortestFirst) Rank(g *Group, _ Kind, first Rank, _ Resources) Rank {
+	if g.Level != AppLevel {
+		return first
+	}
+	return Rank{float64(g.Waiting())}
+}
+
+func TestARankFollowsWhatIsWaiting(t *testing.T) {
+	r := newRig(t, shortestFirst{}, "", 1, slot)
+	long, short := r.submit("ann", DefaultQueue, 5, slot), r.submit("bob", DefaultQueue, 3, slot)
+	if got := r.run(); got[0].App != short {
+		t.Errorf("%s went first", got[0].App.User)
+	}
+	for task := range env.Sorted(long.pending) {
+		if len(long.pending) > 1 {
+			r.Withdraw(long, task)
+		}
+	}
+	r.Free(r.running[0])
+	if got := r.run(); got[0].App != long {
+		t.Errorf("%s went next", got[0].App.User)
+	}
+}

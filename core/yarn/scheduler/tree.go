@@ -37,6 +37,18 @@ type Group struct {
 	limit    Resources
 	masters  Resources // the part of Used
 	admitted int       // applications
+	app      *App
+	watched  bool // its rank has depended on Waiting
+}
+
+// Waiting counts the containers that an application has asked for and not yet got. A job asks for all its maps at
+// once, and for its reduces when those have ended. It is 0 for a queue or a user.
+func (g *Group) Waiting() int {
+	if g.app == nil {
+		return 0
+	}
+	g.watched = true
+	return len(g.app.pending)
 }
 
 func (g *Group) tasks() int { return g.Running[Other] + g.Running[Map] + g.Running[Reduce] }
