@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"net"
 	"os"
 	"path/filepath"
 
@@ -78,6 +79,9 @@ func ReadCredential(name string) (masters topology.Masters, _ *transport.Identit
 		return nil, nil, fmt.Errorf("%s is not a credential: %w", name, err)
 	}
 	for _, p := range c.Masters {
+		if _, _, err := net.SplitHostPort(p.Address); err != nil || p.Name == "" {
+			return nil, nil, fmt.Errorf("%s: each master needs a name and an address such as host:8020, and %q has %q", name, p.Name, p.Address)
+		}
 		masters = append(masters, env.Peer(p))
 	}
 	return masters, id, nil

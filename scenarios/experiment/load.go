@@ -13,7 +13,6 @@ import (
 	"github.com/howdah/howdah/scenarios"
 	"github.com/howdah/howdah/scenarios/internal/shelf"
 	"github.com/howdah/howdah/scenarios/param"
-	"github.com/howdah/howdah/scenarios/table"
 )
 
 //go:embed builtin/*.yaml
@@ -186,38 +185,6 @@ func (l *loader) decodeCase(name string, v *yamltree.Value) error {
 	})
 	l.Cases = append(l.Cases, c)
 	return err
-}
-
-// readCases reads a table whose header is "case" and then keys. An empty cell leaves its key alone.
-func (l *loader) readCases(name string) error {
-	file, err := shelf.Read(name)
-	if err != nil {
-		return err
-	} else if len(file) > yamltree.MaxBytes {
-		return fmt.Errorf("%s has more than %d MiB", name, yamltree.MaxBytes>>20)
-	}
-	rows, err := table.Read(name, file, 2)
-	top := slices.IndexFunc(rows, func(r table.Row) bool { return len(r.Cells) > 1 && yamltree.Normalize(r.Cells[0]) == caseFactor })
-	if err == nil && (top < 0 || top == len(rows)-1) {
-		err = fmt.Errorf("%s needs a header that begins with the column %q, and a row for each", name, caseFactor)
-	}
-	if err != nil {
-		return err
-	}
-	seen, header := map[string]bool{"": true}, rows[top].Cells
-	for _, row := range rows[top+1:] {
-		c := Case{Name: yamltree.Normalize(row.Cells[0])}
-		if seen[c.Name] || len(row.Cells) > len(header) {
-			return fmt.Errorf("%s:%d: a case needs a name of its own, and no more cells than the header", name, row.Line)
-		}
-		for i, cell := range row.Cells[1:] {
-			if key := yamltree.Normalize(header[i+1]); cell != "" {
-				c.Set = append(c.Set, Pair{key, scenarios.Anchored(key, cell, filepath.Dir(name))})
-			}
-		}
-		l.Cases, seen[c.Name] = append(l.Cases, c), true
-	}
-	return nil
 }
 
 func (l *loader) decodeFigures() error {

@@ -54,7 +54,7 @@ func Parse(name string, file []byte) (jobs []Job, _ error) {
 			return nil, fmt.Errorf("%s:%d: %w", name, rows[titles].Line, err)
 		}
 	}
-	rows = slices.DeleteFunc(rows[titles:], func(row table.Row) bool { return total.MatchString(row.Cells[0]) })
+	rows = slices.DeleteFunc(rows[titles:], func(row table.Row) bool { return table.Total(row.Cells[0]) })
 	if len(rows) == 0 || len(rows) > MaxJobs {
 		return nil, fmt.Errorf("%s has %d jobs; a trace has from 1 to %d, each a row of %s", name, len(rows), MaxJobs, strings.Join(new(columnNames())[:], ", "))
 	}
@@ -120,7 +120,6 @@ func findColumns(header []string, given [columns]int) (places [columns]int, _ er
 }
 
 var (
-	total      = regexp.MustCompile(`(?i)^(grand |sub-?)?(totals?|sum):?$`)
 	notAColumn = regexp.MustCompile(`gap|inter|since|previous|path|ratio\b`)
 	otherUnit  = regexp.MustCompile(`(^|[^a-z])([kmgt]i?b|(kilo|mega|giga|tera)bytes?|ms|milli[a-z]*|min(ute)?s?|hours?)($|[^a-z])`)
 	// grouped finds thousands that are set apart, and zeros after a decimal mark.

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -19,11 +20,16 @@ type Row struct {
 	Cells []string
 }
 
+var total = regexp.MustCompile(`(?i)^(grand[ -]|sub-?)?(totals?|sum):?$`)
+
+// Total reports whether a row's name says that it sums up others.
+func Total(name string) bool { return total.MatchString(name) }
+
 // sampledLines is how many the separator is judged by.
 const sampledLines = 50
 
 // Read returns a file's rows. Their separator is a tab, a semicolon, a bar or a comma, whichever is the first
-// to give so many cells in half of the first lines, or else white space. Lines that begin with # are left out.
+// to give so many cells in half of the first lines, or else white space. Lines that begin with # or ``` are left out.
 func Read(name string, file []byte, cells int) (rows []Row, err error) {
 	text, err := config.Text(file)
 	if err != nil {
@@ -47,7 +53,7 @@ func Read(name string, file []byte, cells int) (rows []Row, err error) {
 		for len(record) > 0 && record[len(record)-1] == "" {
 			record = record[:len(record)-1]
 		}
-		if line, _ := reader.FieldPos(0); len(record) > 0 {
+		if line, _ := reader.FieldPos(0); len(record) > 0 && !strings.HasPrefix(record[0], "```") {
 			rows = append(rows, Row{line, record})
 		}
 	}

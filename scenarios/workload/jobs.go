@@ -10,7 +10,7 @@ import (
 )
 
 func jobsKind() Kind {
-	ratio := param.Int("%", 0, 100_000)
+	ratio := param.Share(100_000)
 	return Kind{
 		Name: "jobs", Help: "Modelled jobs, whose arrivals and sizes are drawn; their counters and outputs must have the model's bytes",
 		Params: append([]param.Param{
@@ -31,10 +31,7 @@ func planJobs(p param.Values, random *rand.Rand) (ops []string) {
 	at := p.Duration("start")
 	for range p.Int("count") {
 		n := min(size(random), maxJobBytes)
-		share := func(name string) string {
-			percent := int64(p.Int(name))
-			return fmt.Sprint(n/100*percent + n%100*percent/100)
-		}
+		share := func(name string) string { return fmt.Sprint(p.ShareOf(name, n)) }
 		ops = append(ops, op{at: at, verb: "job", args: []string{fmt.Sprint(n), share("shuffle"), share("output")}}.String())
 		at = min(at+gap(random).Round(time.Millisecond), param.MaxDuration)
 	}

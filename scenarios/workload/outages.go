@@ -33,7 +33,7 @@ func outagesKind() Kind {
 			{Name: "nodes", Default: "5000", Check: param.Int("", 2, 1<<nodeBits-1), Help: "how many"},
 			{Name: "per-rack", Default: "40", Check: param.Int("", 1, 1<<nodeBits), Help: "nodes"},
 			{Name: "replicas", Default: "10000", Check: param.Int("", 1, 1_000_000), Help: "on each node, on average"},
-			{Name: "fail", Default: "1%", Check: param.Int("%", 1, 100), Help: "of the nodes, at once"},
+			{Name: "fail", Default: "1%", Check: param.Share(100), Help: "of the nodes, at once; at least one does"},
 			{Name: "trials", Default: "100000", Check: param.Int("", 1, 10_000_000), Help: "how many such outages are drawn"},
 		},
 		New: func(spec Spec) (Workload, error) {
@@ -46,7 +46,7 @@ func outagesKind() Kind {
 				random := rand.New(rand.NewPCG(spec.Seed, 0))
 				sets, err := copysets(c, spec, blocks, random)
 				c.Measure(MetricCopysets, float64(len(sets)))
-				nodes, failing := p.Int("nodes"), max(p.Int("nodes")*p.Int("fail")/100, 1)
+				nodes, failing := p.Int("nodes"), max(int(p.ShareOf("fail", int64(p.Int("nodes")))), 1)
 				c.Measure(MetricLoss, lossRate(c, sets, nodes, failing, p.Int("trials"), random))
 				c.Measure(MetricEstimate, lossEstimate(len(sets), nodes, failing, min(spec.Settings.Replication, nodes)))
 				return err

@@ -28,7 +28,7 @@ func yarnTool() Tool {
 			},
 			{"logs", "-applicationId=ID -containerId=ID -log_files=stdout|stderr", "", 0, 0, "Print what an application's containers wrote", (*shell).containerLogs},
 			{"node", "-list -all -status=NODE", "", 0, 0, "List the workers that are live, or all; or show what one offers and uses", (*shell).nodes},
-			{"queue", "-list -status=QUEUE", "", 0, 0, "Show each queue's shares and use, or one's", (*shell).queues},
+			{"queue", "-list -status=QUEUE", "[all | <parent>]", 0, 1, "Show the shares and use of each queue, of those under a parent, or of one", (*shell).queues},
 			{"rmadmin", "-refreshQueues", "[<file>]", 0, 1, "Load fair-scheduler.xml or capacity-scheduler.xml, by default from HADOOP_CONF_DIR", (*shell).refreshQueues},
 		},
 	}

@@ -53,13 +53,17 @@ func (s *shell) nodeStatus(nodes []*yarn.NodeReport, name string) {
 			usage.GetMemory()>>20, usage.GetCpuPermille()/10, usage.GetDiskBytesPerSecond()>>10, usage.GetNetworkBytesPerSecond()>>10))
 }
 
-func (s *shell) queues([]string) {
+func (s *shell) queues(operands []string) {
 	report, err := wire.Queues.Call(s.Cluster.JobTracker(), &rpc.Empty{})
 	if !s.check(err) {
 		return
 	}
 	name := s.flags["-status"]
 	queues := slices.DeleteFunc(report.Queues, func(q *wire.Queue) bool { return name != "" && !strings.HasSuffix("."+q.Path, "."+name) })
+	if len(operands) > 0 && !strings.EqualFold(operands[0], "all") {
+		name = operands[0]
+		queues = slices.DeleteFunc(queues, func(q *wire.Queue) bool { return !strings.Contains("."+q.Path, "."+name+".") })
+	}
 	if len(queues) == 0 {
 		s.answered(status.NotFound.Errorf("Cannot get queue from RM by queueName = %s, please check.", name))
 		return
