@@ -2,6 +2,7 @@ package cmd
 
 import (
 	"errors"
+	"math"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -43,7 +44,7 @@ func userAddCommand() *cobra.Command {
 
 func userGroupsCommand() *cobra.Command {
 	c := &cobra.Command{
-		Use: "groups NAME [GROUP...]", Args: takes(1, 1025), Short: "Replace a user's groups", Example: "  howdah user groups ann staff supergroup",
+		Use: "groups NAME [GROUP...]", Args: takes(1, math.MaxInt), Short: "Replace a user's groups", Example: "  howdah user groups ann staff supergroup",
 		Long: "Replaces a user's groups, at once. The members of supergroup may do with files all that the superuser may.",
 	}
 	dir := dirFlag(c)

@@ -117,18 +117,20 @@ func serve(r request, x scenarios.Extensions, send func(reply)) reply {
 		}
 		done <- answer
 	}()
-	tick := time.NewTicker(min(r.Stall/4, time.Second))
+	// Ticks are counted, and not time, so that a host which sleeps or a search which is stopped fails no seed.
+	period := min(r.Stall/4, time.Second)
+	tick := time.NewTicker(period)
 	defer tick.Stop()
-	for seen, since, heap := uint64(0), time.Now(), heapBytes(); ; {
+	for seen, still, heap := uint64(0), time.Duration(0), heapBytes(); ; {
 		select {
 		case answer := <-done:
 			return answer
 		case <-tick.C:
 		}
 		if now := events.Load(); now != seen {
-			seen, since, heap = now, time.Now(), heapBytes()
-		} else if time.Since(since) > r.Stall || heapBytes() > heap+maxStalledGrowth {
-			detail := fmt.Sprintf("nothing happened for %v after event %d", time.Since(since).Round(time.Second), seen)
+			seen, still, heap = now, 0, heapBytes()
+		} else if still += period; still > r.Stall || heapBytes() > heap+maxStalledGrowth {
+			detail := fmt.Sprintf("nothing happened for %v after event %d", still.Round(time.Second), seen)
 			return reply{Outcome: aborted(r.Name, r.Seed, scenarios.CheckEndless, detail, busyStack()), Last: true}
 		}
 	}

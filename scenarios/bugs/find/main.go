@@ -27,6 +27,7 @@ var (
 	limit   = flag.Duration("for", 20*time.Minute, "how long to search for each bug")
 	keep    = flag.String("out", "bin/bugs", "the `directory` for the shrunk failures")
 	named   = flag.String("strategy", strategy.Default, "how to search")
+	shrink  = flag.Duration("shrink-for", search.DefaultShrinkTime, "how long to shrink each failure")
 	certify = flag.Bool("certify", false, "in place of searching, check that each hard bug passes the seeds "+hardSeeds+" of random")
 )
 
@@ -100,7 +101,7 @@ func hunt(ctx context.Context, source bugs.Source, b bugs.Bug) (*search.Summary,
 	if err := os.RemoveAll(out); err != nil { // or the search would resume, and take no time
 		return nil, err
 	}
-	found, err := program.Search(ctx, "chaos", "--strategy", *named, "--seeds", fmt.Sprint(*first, ".."), "--for", limit.String(), "--max-failures=1", "--out", out)
+	found, err := program.Search(ctx, "chaos", "--strategy", *named, "--seeds", fmt.Sprint(*first, ".."), "--for", limit.String(), "--shrink-for", shrink.String(), "--max-failures=1", "--out", out)
 	if err == nil && found.Failed == 0 {
 		err = fmt.Errorf("not found in %d runs", found.Seeds)
 	}
