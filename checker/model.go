@@ -156,7 +156,8 @@ func (o *outcome) applyTo(n node) {
 	case Delete, DeleteAll:
 		o.refuse(status.NotEmpty, o.Verb == Delete && len(t.children(n.Name)) > 0)
 		o.refuse(status.Denied, slices.ContainsFunc(t.under(n.Name), func(inner node) bool {
-			return !t.mayUnlink(o.Caller, inner) || inner != n && !o.may(t.parent(inner.Name), mayRead|mayEnter)
+			// As in HDFS, one entry of an ACL must grant all three. Those of several groups do not add up.
+			return !t.mayUnlink(o.Caller, inner) || inner != n && !o.may(t.parent(inner.Name), mayRead|mayWrite|mayEnter)
 		}))
 		o.refuse(status.Snapshot, t.hasSnapshots(n.Name))
 		o.after = t.without(n.Name)

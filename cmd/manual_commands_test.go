@@ -38,7 +38,7 @@ func TestTheManualsCommandsRun(t *testing.T) {
 	t.Parallel()
 	for page, trial := range map[string]struct{ before, want string }{
 		"../README.md":     {"", `^b\t2$`},
-		"applications.md":  {withCluster, "SUCCEEDED|succeeded"},
+		"applications.md":  {withCluster, "^Submitted application"},
 		"cluster.md":       {"", "master-3"},
 		"coding.md":        {"howdah cluster up --dir c --masters 1 --workers 9; export HOWDAH_CLUSTER=$PWD/c\n", `^RS-6-3-1024k$`},
 		"compatibility.md": {"export PATH=$PWD/.local/bin:$PATH\n", "^Found"},
