@@ -52,32 +52,38 @@ func (c *webCall) fileStatus() (document, error) {
 	return map[string]webStatus{"FileStatus": webStatusOf(reply.Status)}, nil
 }
 
-// webStatuses is a listing.
-type webStatuses struct {
-	FileStatuses struct{ FileStatus []webStatus }
-}
-
-// page adds the entries after a name.
-func (c *webCall) page(into *webStatuses, after string) (remaining uint32, err error) {
+// page returns the entries after a name.
+func (c *webCall) page(after string) (entries []webStatus, remaining uint32, err error) {
 	reply, err := c.listing(&wire.ListRequest{Src: &c.path, After: []byte(after)})
 	if err != nil || reply.Listing == nil {
-		return 0, cmp.Or[error](err, &exception{fileNotFound, "File " + c.path + " does not exist."})
+		return nil, 0, cmp.Or[error](err, &exception{fileNotFound, "File " + c.path + " does not exist."})
 	}
-	list := &into.FileStatuses.FileStatus
-	if *list == nil {
-		*list = []webStatus{}
+	entries = make([]webStatus, len(reply.Listing.Entries))
+	for i, entry := range reply.Listing.Entries {
+		entries[i] = webStatusOf(entry)
 	}
-	for _, entry := range reply.Listing.Entries {
-		*list = append(*list, webStatusOf(entry))
-	}
-	return reply.Listing.GetRemaining(), nil
+	return entries, reply.Listing.GetRemaining(), nil
 }
 
+// listStatus sends each page as it comes, so a large directory takes no more memory than a small one.
 func (c *webCall) listStatus() (document, error) {
-	var all webStatuses
-	for after := ""; ; after = all.FileStatuses.FileStatus[len(all.FileStatuses.FileStatus)-1].Name {
-		if remaining, err := c.page(&all, after); err != nil || remaining == 0 {
-			return all, err
+	for text, after := []byte(`{"FileStatuses":{"FileStatus":[`), ""; ; text = text[:0] {
+		entries, remaining, err := c.page(after)
+		if err != nil {
+			return nil, err
+		}
+		if len(entries) > 0 {
+			if after != "" {
+				text = append(text, ',')
+			}
+			array, _ := json.Marshal(entries) // it has only numbers and strings
+			text, after = append(text, array[1:len(array)-1]...), entries[len(entries)-1].Name
+		}
+		if remaining == 0 {
+			text = append(text, "]}}\n"...)
+		}
+		if _, err := (outside{c}).Write(text); err != nil || remaining == 0 {
+			return nil, err
 		}
 	}
 }
@@ -85,11 +91,14 @@ func (c *webCall) listStatus() (document, error) {
 func (c *webCall) listBatch() (_ document, err error) {
 	var batch struct {
 		DirectoryListing struct {
-			Some      webStatuses `json:"partialListing"`
-			Remaining uint32      `json:"remainingEntries"`
+			Some struct {
+				FileStatuses struct{ FileStatus []webStatus }
+			} `json:"partialListing"`
+			Remaining uint32 `json:"remainingEntries"`
 		}
 	}
-	batch.DirectoryListing.Remaining, err = c.page(&batch.DirectoryListing.Some, c.text("startafter"))
+	listing := &batch.DirectoryListing
+	listing.Some.FileStatuses.FileStatus, listing.Remaining, err = c.page(c.text("startafter"))
 	return batch, err
 }
 

@@ -19,7 +19,7 @@ workload:
 `
 
 func (b *bench) simulator() error {
-	output, seconds, err := timed(b.howdah, "sim", "search", "chaos", "--seeds", "1..500", "--json")
+	output, seconds, err := timed(b.howdah, "sim", "search", "chaos", "--strategy", "swarm", "--seeds", "1..500", "--json")
 	var s search.Summary
 	if err := errors.Join(err, json.Unmarshal([]byte(output), &s)); err != nil {
 		return err

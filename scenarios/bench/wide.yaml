@@ -15,7 +15,7 @@
     - {via: shell, work: -find, run: "$FS -find /wide -name '*999' | wc -l", peer: same}
     - {via: shell, work: fsck, run: howdah fsck /wide | grep HEALTHY}
     - {via: gateway, work: -ls, run: $JAVA -ls /wide | wc -l, peer: $FS -ls /wide | wc -l}
-    - {via: WebHDFS, work: LISTSTATUS, run: "curl -sSf $WEB/wide?op=LISTSTATUS | grep -o pathSuffix | wc -l", peer: same}
+    - {via: WebHDFS, work: LISTSTATUS, run: "curl -sSf $WEB/wide?op=LISTSTATUS | tr , '\\n' | grep -c pathSuffix", peer: same}
     - {via: mount, work: ls -l, run: ls -l $MOUNT/wide | wc -l}
     - {via: pages, work: the directory, run: "curl -sSf ${PAGES}files?path=/wide | grep -c href"}
     - {via: shell, work: -rm -r, run: $FS -rm -r -skipTrash /wide, peer: same}
