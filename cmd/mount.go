@@ -2,8 +2,10 @@ package cmd
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
+	"runtime"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -22,6 +24,9 @@ func mountCommand() *cobra.Command {
 	top := c.Flags().String("path", "/", "the cluster's `directory` to show")
 	settings := c.Flags().StringArray("set", nil, "a setting, as key=value")
 	c.RunE = func(c *cobra.Command, args []string) error {
+		if runtime.GOOS != "linux" {
+			return errors.New("mount needs Linux; use howdah dfs, or howdah gateway")
+		}
 		options := connect.FromEnvironment()
 		options.Settings = append([]string{"fs.permissions.umask-mode=0"}, *settings...)
 		client, err := dfs.Connect(c.Context(), options)

@@ -2,6 +2,7 @@ package cmd
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"io"
 	"net"
@@ -23,6 +24,9 @@ func answered(t *testing.T, client *http.Client, r *http.Request, code int, part
 	must(t, err)
 	defer response.Body.Close()
 	got, err := io.ReadAll(response.Body)
+	if len(got) > 0 && response.Header.Get("Content-Type") == "application/json" && !json.Valid(got) {
+		t.Errorf("%s %.200s gave no JSON: %s", r.Method, r.URL, got)
+	}
 	if err != nil || response.StatusCode != code || !strings.Contains(string(got), part) || part == "" && len(got) > 0 {
 		t.Errorf("%s %.200s gave %d, %v: %s", r.Method, r.URL, response.StatusCode, err, got)
 	}

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -25,7 +26,9 @@ const (
 // inImage makes a bundle for crun. The root is read-only, and the command has no capabilities. It shares the host's network.
 func (c *command) inImage(spec env.CommandSpec, dir string) (program exec.Cmd, err error) {
 	crun, err := exec.LookPath("crun")
-	if err != nil {
+	if runtime.GOOS != "linux" {
+		return program, errors.New("images need Linux, and this worker runs on " + runtime.GOOS)
+	} else if err != nil {
 		return program, fmt.Errorf("to run a command inside an image, a worker needs crun: %w", err)
 	} else if !fs.ValidPath(spec.Image) {
 		return program, fs.ErrInvalid
