@@ -111,6 +111,8 @@ type tracked struct {
 	name string
 	// lost says that anything is possible, and open that a writer may not have closed it.
 	lost, open bool
+	// doubtful says that a call which its client gave up on may still be on its way.
+	doubtful bool
 	// The last writer's pipeline, and when it began.
 	pipeline func() []*hdfs.Host
 	began    time.Duration
@@ -194,7 +196,7 @@ func (f *filesRun) do(c *Client, o op) (err error) {
 	if _, violated := errors.AsType[*checker.Violation](err); violated {
 		return err
 	}
-	if err == nil {
+	if file.doubtful = file.doubtful || o.verb != "read" && uncertain(err); err == nil {
 		c.Checked(1)
 	} else if !c.Excused(file.name) {
 		return c.Tolerate(o.verb+" "+file.name, began, err)

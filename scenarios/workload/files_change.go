@@ -83,6 +83,7 @@ func (t *tracked) concat(c *Client, source *tracked) error {
 	case uncertain(err):
 		t.MayHaveWritten(env.Join(first, second), true)
 		source.MayHaveDeleted()
+		source.doubtful = true
 		return err
 	case errors.Is(err, status.Invalid):
 		if apart, failure := t.codedApart(c, source); apart || failure != nil {

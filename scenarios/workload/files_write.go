@@ -145,6 +145,12 @@ func (t *tracked) fill(c *Client, e *env.Env, system *client.Client, writer *cli
 
 // abandon writes from a process that is killed before it closes the file.
 func (t *tracked) abandon(c *Client, w writing) (err error) {
+	if t.doubtful { // a later command of this client shuts that call out, but those of another process do not
+		if err := c.Cluster.HDFS.MkdirAll(c.Dir); err != nil {
+			return err
+		}
+		t.doubtful = false
+	}
 	done := false
 	kill := c.Aside(func(e *env.Env) error {
 		system := client.New(e, c.Config)

@@ -46,7 +46,7 @@ func (n *NameNode) decommissionForever(own *consensus.Call) {
 // drained returns the nodes that are being decommissioned, and that no block needs. Blocks.
 func (n *NameNode) drained() (names []string) {
 	for _, member := range n.ns.Members() {
-		if member.Service == hdfs.Service_DECOMMISSIONING {
+		if member.Service == hdfs.Service_DECOMMISSIONING && !slices.Contains(n.cloning, member.Host.Name) {
 			names = append(names, member.Host.Name)
 		}
 	}

@@ -22,7 +22,7 @@ func (n *NameNode) cutForever(own *consensus.Call) {
 			failed = !n.cut(own, cuts[i]) || failed
 			return nil
 		})
-		if err != nil || failed && n.env.Sleep(n.config.Settings.Heartbeat) != nil {
+		if n.cloning = nil; err != nil || failed && n.env.Sleep(n.config.Settings.Heartbeat) != nil {
 			return
 		}
 	}
@@ -53,6 +53,9 @@ func (n *NameNode) cut(own *consensus.Call, cut *namespace.Cut) (done bool) {
 // clone returns the names of the targets that have made their replicas, and an empty one for each of the others. Blocks.
 func (n *NameNode) clone(source *hdfs.LocatedBlock, targets []*hdfs.Host, as func(i int) namespace.Block) []string {
 	holders := make([]string, len(targets))
+	for _, target := range targets {
+		n.cloning = append(n.cloning, target.Name)
+	}
 	_ = n.env.Parallel("clone", len(targets), len(targets), func(i int) error { // each counts for itself
 		if replica := as(i); replica.Length > 0 {
 			request := &hdfs.CloneRequest{Source: source, Clone: replica.Message()}

@@ -40,6 +40,7 @@ type NameNode struct {
 	urgent   env.Queue[struct{}]
 	leases   leases
 	chores   env.Signal            // there may be something to reap or to cut
+	cloning  []string              // the nodes that hold an heir which the namespace may not know of yet
 	noting   map[hdfs.InodeID]bool // files whose access time is being renewed
 }
 

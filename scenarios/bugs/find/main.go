@@ -39,6 +39,9 @@ func main() {
 		words = []string{map[bool]string{false: "all", true: "hard"}[*certify]}
 	}
 	source, err := bugs.Find(ctx)
+	if err == nil {
+		*keep, err = filepath.Abs(*keep)
+	}
 	if err != nil {
 		log.Fatal("bugs: ", err)
 	}
@@ -46,11 +49,15 @@ func main() {
 	if err != nil {
 		log.Fatal("bugs: ", err)
 	}
+	sound, err := source.Build(ctx, bugs.Command, bugs.Bug{}, *keep)
+	if err != nil {
+		log.Fatal("bugs: ", err)
+	}
 	const row = "%-40s %6v %8v %7v  %s\n"
 	fmt.Printf(row, "BUG", "RUNS", "SECONDS", "FAULTS", "CHECK")
 	var times []float64
 	for _, b := range planted {
-		found, err := hunt(ctx, source, b)
+		found, err := hunt(ctx, source, sound, b)
 		if err != nil {
 			fmt.Printf(row, b.Name, "-", "-", "-", err)
 			continue
@@ -65,7 +72,8 @@ func main() {
 	fmt.Printf("median %.1f s, longest %.1f s\n", times[len(times)/2], times[len(times)-1])
 }
 
-func hunt(ctx context.Context, source bugs.Source, b bugs.Bug) (*search.Summary, error) {
+// hunt has the sound program replay what it finds, so that a bug of Howdah's own is not taken for the planted one.
+func hunt(ctx context.Context, source bugs.Source, sound bugs.Program, b bugs.Bug) (*search.Summary, error) {
 	dir, err := os.MkdirTemp("", "howdah-bug-")
 	if err != nil {
 		return nil, err
@@ -102,8 +110,13 @@ func hunt(ctx context.Context, source bugs.Source, b bugs.Bug) (*search.Summary,
 		return nil, err
 	}
 	found, err := program.Search(ctx, "chaos", "--strategy", *named, "--seeds", fmt.Sprint(*first, ".."), "--for", limit.String(), "--shrink-for", shrink.String(), "--max-failures=1", "--out", out)
-	if err == nil && found.Failed == 0 {
-		err = fmt.Errorf("not found in %d runs", found.Seeds)
+	if err != nil || len(found.Failures) == 0 {
+		return nil, cmp.Or(err, fmt.Errorf("not found in %v", *limit))
+	}
+	file := found.Failures[0].File
+	control, err := sound.Replay(ctx, file)
+	if err == nil && (control.Finding == search.Reproduced || control.Finding == search.FailedOtherwise) {
+		err = fmt.Errorf("%s fails without the bug too", file)
 	}
 	return found, err
 }
