@@ -138,9 +138,10 @@ func TestContentsThroughAppendFlushAndTruncate(t *testing.T) {
 }
 
 func TestDecommission(t *testing.T) {
-	want(t, "a copy elsewhere", Drained("a1", files, on("a1", "b1"), nil, nil), "")
-	want(t, "the only copy", Drained("a1", files, on("a1", "b1 stale"), nil, nil), CheckDrained)
-	want(t, "too few elsewhere", Drained("a1", files, on("a1", "b1"), nil, map[hdfs.BlockID]int{block.ID: 2}), CheckDrained)
+	want(t, "a copy elsewhere", Drained("a1", files, on("a1", "b1"), nil, nil, 3), "")
+	want(t, "the only copy", Drained("a1", files, on("a1", "b1 stale"), nil, nil, 3), CheckDrained)
+	want(t, "too few elsewhere", Drained("a1", files, on("a1", "b1"), nil, map[hdfs.BlockID]int{block.ID: 2}, 3), CheckDrained)
+	want(t, "one node in service", Drained("a1", files, on("a1", "b1"), nil, map[hdfs.BlockID]int{block.ID: 2}, 1), "")
 	leaving, goal := files, Goal{Workers: workers("b1", "b2"), Racks: 1, Whole: true}
 	leaving.Leaving = map[string]hdfs.Service{"a1": hdfs.Service_DECOMMISSIONING}
 	want(t, "a leaver's replica that is counted", Restored(leaving, on("a1", "b1"), goal), CheckReplication)

@@ -130,8 +130,8 @@ func BlocksHeld(ns hdfs.NamespaceView, disks Disks, excused Ledger) (err error) 
 }
 
 // Drained checks that each block of a node which has just been decommissioned has enough copies
-// elsewhere: one, or as many as it has always been due.
-func Drained(node string, ns hdfs.NamespaceView, disks Disks, harmed Ledger, due map[hdfs.BlockID]int) (err error) {
+// elsewhere: one, or as many as it has always been due and there are nodes in service for.
+func Drained(node string, ns hdfs.NamespaceView, disks Disks, harmed Ledger, due map[hdfs.BlockID]int, inService int) (err error) {
 	Stored(ns, func(file hdfs.FileView, block hdfs.BlockView) {
 		_, excused := harmed[block.ID]
 		held, elsewhere := false, 0
@@ -140,7 +140,7 @@ func Drained(node string, ns hdfs.NamespaceView, disks Disks, harmed Ledger, due
 				elsewhere++
 			}
 		}
-		if err == nil && !excused && held && elsewhere < max(min(due[block.ID], file.Replication), 1) {
+		if err == nil && !excused && held && elsewhere < max(min(due[block.ID], file.Replication, inService), 1) {
 			err = Violated(CheckDrained, "%s is decommissioned, and %v of %s has only %d other copies", node, block.ID, file.Path, elsewhere)
 		}
 	})

@@ -68,7 +68,7 @@ func (o *observer) lookAtDecommissioned(leader *member) {
 			if service != hdfs.Service_DECOMMISSIONED || o.pools[pool].Leaving[name] == service {
 				continue
 			}
-			if err := checker.Drained(name, ns, o.cluster.disks(), o.cluster.ledger, o.due); err != nil {
+			if err := checker.Drained(name, ns, o.cluster.disks(), o.cluster.ledger, o.due, len(o.cluster.workers)-len(ns.Leaving)); err != nil {
 				o.world.Fail(err)
 			}
 		}

@@ -13,7 +13,7 @@ type FileInfo struct {
 	Name      string
 	Directory bool
 	Size      int64
-	// Rots are the offsets at which rot has struck the file.
+	// Rots are the offsets at which rot has struck the file, and no synced write has mended it.
 	Rots []int64
 	// Version changes whenever the file's bytes may have. A later file of the same name has another.
 	Version uint64
@@ -30,7 +30,9 @@ func (n *Node) Files(dir string) (infos []FileInfo) {
 				info.Size = entry.bytes
 			}
 			if entry.flux != nil {
-				info.Rots = entry.rots
+				for _, rot := range entry.rots {
+					info.Rots = append(info.Rots, rot.offset)
+				}
 			}
 			infos = append(infos, info)
 		}
@@ -117,7 +119,7 @@ func (n *Node) RotWithin(name string, offset, length int64, dice *Dice) bool {
 		i.durable.write(flipped)
 	}
 	i.touch(n.disk)
-	i.rots = append(i.rots, offset)
+	i.rots = append(i.rots, flipped)
 	n.world.record(Faulted, n, "rot", uint64(offset))
 	return true
 }

@@ -35,7 +35,7 @@ type flux struct {
 	// A directory, likewise.
 	durableEntries map[string]*inode
 	changes        []change
-	rots           []int64
+	rots           []piece // each is one byte
 	// forgot says that some writes can be read and will never be durable.
 	forgot bool
 }
@@ -165,6 +165,9 @@ func (i *inode) syncUpTo(mark int) {
 			i.durableEntries[c.set] = c.to
 		}
 	}
+	i.rots = slices.DeleteFunc(i.rots, func(rot piece) bool { // it has been written over
+		return !i.seen.read(rot.offset, rot.end()).Equal(rot.data) && !i.durable.read(rot.offset, rot.end()).Equal(rot.data)
+	})
 	i.rest()
 }
 
