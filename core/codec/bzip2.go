@@ -166,3 +166,17 @@ func (z *Bzip2Blocks) alone(end int) []byte {
 	z.stream = stream
 	return stream
 }
+
+// sticky repeats its first error. Package bzip2 reads on after one, once for each bit that it lacks, and each read of
+// a lost block takes a client's whole patience.
+type sticky struct {
+	io.Reader
+	err error
+}
+
+func (s *sticky) Read(b []byte) (n int, _ error) {
+	if s.err == nil {
+		n, s.err = s.Reader.Read(b)
+	}
+	return n, s.err
+}

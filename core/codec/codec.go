@@ -74,7 +74,7 @@ func (c *Codec) Reader(from io.Reader) (r io.Reader, err error) {
 	case Gzip:
 		r, err = gzip.NewReader(from)
 	case Bzip2:
-		r = bzip2.NewReader(from)
+		r = bzip2.NewReader(&sticky{Reader: from})
 	case Deflate:
 		r, err = zlib.NewReader(from)
 	case Zstd:

@@ -176,11 +176,11 @@ func (s *store) check(r stored) error {
 	return err
 }
 
-// relabel gives a claimed replica another stamp or state, not yet durably. Blocks.
+// relabel gives a claimed replica another stamp or state. For one in a file of its own, that is not yet durable. Blocks.
 func (s *store) relabel(r stored, to hdfs.Replica) (stored, error) {
 	from := r.path()
 	if r.Replica = to; r.segment != nil {
-		return r, r.writeSlot(r.slotRecord(), false)
+		return r, r.writeSlot(r.slotRecord(), true) // the old label may be what has rotted
 	}
 	r.file = fileName(to)
 	return r, s.env.Disk.Rename(from, r.path())
