@@ -17,6 +17,10 @@ import (
 func TestClusterOpensWhatFormat1Stored(t *testing.T) {
 	t.Parallel()
 	c := newCluster(t, "--masters", "1", "--workers", "1")
+	owner := filepath.Join(t.TempDir(), "root.yaml") // of the stored files, whoever runs the test
+	if output, err := c.howdah("user", "add", "root", "--out", owner); err != nil {
+		t.Fatal(err, output)
+	}
 	c.kill(everyNode)
 	for _, folder := range []string{"master-1/namenode", "master-1/jobtracker", "worker-1/datanode"} {
 		target := filepath.Join(c.dir, folder)
@@ -25,7 +29,7 @@ func TestClusterOpensWhatFormat1Stored(t *testing.T) {
 		}
 	}
 	c.up()
-	c.use(func(client *connect.Client) error {
+	must(t, connect.Run(t.Context(), connect.Options{Credential: owner}, func(client *connect.Client) error {
 		status, err := client.Run(mapreduce.Request{Job: "sort", Inputs: []string{"/books/rhyme", "/counts"}, Output: "/sorted"})
 		got, failure := fs.ReadFile(client.HDFS, "/sorted/part-r-00000")
 		want := "row\t300\n" + string(bytes.Repeat([]byte("row row row\n"), 100))
@@ -33,7 +37,7 @@ func TestClusterOpensWhatFormat1Stored(t *testing.T) {
 			t.Errorf("%s wrote %.40q", status.ID, got)
 		}
 		return errors.Join(err, failure)
-	})
+	}))
 }
 
 // The folder has fixed ports, so it gets a network of its own.

@@ -72,16 +72,23 @@ func (c *command) inImage(spec env.CommandSpec, dir string) (program exec.Cmd, e
 		}
 		bind(target, insideWork+"/"+link.Name, "ro")
 	}
-	if os.Geteuid() != 0 {
+	// Crun refuses a host that has controllers in both kinds of cgroup, even if it is to make none. So it is shown only one kind.
+	controllers, _ := os.ReadFile(secondCgroups + "/cgroup.controllers")
+	var through string
+	switch {
+	case len(controllers) > 1 && os.Geteuid() == 0:
+		through = `exec unshare --mount sh -c 'umount "$0" && exec "$@"' "$0" "$@"`
+	case len(controllers) > 1: // other users cannot unmount it
+		through = `exec unshare --map-root-user --mount sh -c 'mount -t tmpfs none "$0" && exec "$@"' "$0" "$@"`
+	case os.Geteuid() != 0:
 		bundle.Linux.Namespaces = append(bundle.Linux.Namespaces, specs.LinuxNamespace{Type: specs.UserNamespace})
 		bundle.Linux.UIDMappings = []specs.LinuxIDMapping{{HostID: uint32(os.Geteuid()), Size: 1}}
 		bundle.Linux.GIDMappings = []specs.LinuxIDMapping{{HostID: uint32(os.Getegid()), Size: 1}}
 	}
 	text, failure := json.Marshal(bundle)
 	program = exec.Cmd{Path: crun, Args: []string{"crun", "--root", c.work + "/state", "--cgroup-manager=disabled", "run", "--no-new-keyring", "--bundle", c.work, "howdah"}}
-	// Crun refuses a host that has controllers in both kinds of cgroup, even if it is to make none. So it is shown only one kind.
-	if controllers, _ := os.ReadFile(secondCgroups + "/cgroup.controllers"); len(controllers) > 1 && os.Geteuid() == 0 {
-		program.Path, program.Args = "/bin/sh", append([]string{"sh", "-c", `exec unshare --mount sh -c 'umount "$0" && exec "$@"' "$0" "$@"`, secondCgroups}, program.Args...)
+	if through != "" {
+		program.Path, program.Args = "/bin/sh", append([]string{"sh", "-c", through, secondCgroups}, program.Args...)
 	}
 	return program, errors.Join(err, failure, os.WriteFile(filepath.Join(c.work, "config.json"), text, 0o600))
 }
