@@ -16,7 +16,7 @@ import (
 // The files in testdata/format-1 were written by the first format's code, and must never be rewritten.
 func TestClusterOpensWhatFormat1Stored(t *testing.T) {
 	t.Parallel()
-	c := newCluster(t, "--masters", "1", "--workers", "1")
+	c := newCluster(t, "--masters", "1", "--workers", "1", "--set", "mapreduce.cluster.trusted-users=root")
 	owner := filepath.Join(t.TempDir(), "root.yaml") // of the stored files, whoever runs the test
 	if output, err := c.howdah("user", "add", "root", "--out", owner); err != nil {
 		t.Fatal(err, output)
