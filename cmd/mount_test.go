@@ -67,9 +67,9 @@ func TestMountWorksWithEverydayTools(t *testing.T) {
 		t.Errorf("a write in the middle gave %v, and the reads %q and %q", refused, read, got)
 	}
 	if n, err := unix.Listxattr(file.Name(), got); n != 0 || err != nil {
-t.Errorf("a new file has %d bytes of attributes: %v", n, err)
-}
-must(t, unix.Setxattr(file.Name(), "user.x", []byte("y"), 0))
+		t.Errorf("a new file has %d bytes of attributes: %v", n, err)
+	}
+	must(t, unix.Setxattr(file.Name(), "user.x", []byte("y"), 0))
 	if n, err := unix.Getxattr(file.Name(), "user.x", got); err != nil || string(got[:n]) != "y" {
 		t.Errorf("the attribute is %q: %v", got, err)
 	}

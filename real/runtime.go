@@ -25,10 +25,11 @@ const (
 
 // inImage makes a bundle for crun. The root is read-only, and the command has no capabilities. It shares the host's network.
 func (c *command) inImage(spec env.CommandSpec, dir string) (program exec.Cmd, err error) {
-	crun, err := exec.LookPath("crun")
 	if runtime.GOOS != "linux" {
 		return program, errors.New("images need Linux, and this worker runs on " + runtime.GOOS)
-	} else if err != nil {
+	}
+	crun, err := exec.LookPath("crun")
+	if err != nil {
 		return program, fmt.Errorf("to run a command inside an image, a worker needs crun: %w", err)
 	} else if !fs.ValidPath(spec.Image) {
 		return program, fs.ErrInvalid
