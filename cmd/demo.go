@@ -2,6 +2,7 @@ package cmd
 
 import (
 	"errors"
+	"os"
 	"os/signal"
 	"syscall"
 
@@ -22,8 +23,10 @@ func demoCommand() *cobra.Command {
 		if *asJSON {
 			story = c.ErrOrStderr()
 		}
-		// A closed terminal or pipe must not leave the demo's cluster running.
-		ctx, stop := signal.NotifyContext(c.Context(), syscall.SIGHUP, syscall.SIGPIPE)
+		// A closed terminal or pipe must not leave the demo's cluster running. SIGPIPE cannot be taken for an
+		// interrupt, since a socket to the worker that is killed raises it too, so the demo runs on to its end.
+		signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+		ctx, stop := signal.NotifyContext(c.Context(), syscall.SIGHUP)
 		defer stop()
 		result, err := demo.Run(ctx, append(args, "")[0], story)
 		if err == nil && *asJSON {
