@@ -3,19 +3,17 @@ package param
 import (
 	"fmt"
 	"math/big"
-	"regexp"
 	"strings"
 )
 
-// percentage has a decimal point, or a comma that cannot be a separator of thousands.
-var percentage = regexp.MustCompile(`^(\d{1,9}(?:\.\d{1,9}|,\d{1,2})?) ?%?$`)
-
+// parseShare takes a decimal point, or a comma that cannot be a separator of thousands.
 func parseShare(text string) *big.Rat {
-	number := percentage.FindStringSubmatch(strings.TrimSpace(text))
-	if number == nil {
+	number := strings.TrimSpace(strings.TrimSuffix(strings.TrimSpace(text), "%"))
+	whole, decimals, _ := strings.Cut(strings.Replace(number, ",", ".", 1), ".")
+	if whole == "" || len(number) > 20 || strings.Trim(whole+decimals, "0123456789") != "" || strings.Contains(number, ",") && len(decimals) > 2 {
 		return nil
 	}
-	share, _ := new(big.Rat).SetString(strings.Replace(number[1], ",", ".", 1) + "e-2") // the pattern has checked it
+	share, _ := new(big.Rat).SetString(whole + "." + decimals + "0e-2") // they are digits
 	return share
 }
 
