@@ -76,10 +76,10 @@ fuzz:
 	grep -r --include='*_test.go' -o '^func Fuzz\w*' . | while IFS=': ' read -r file _ name; do \
 		go test $$(dirname $$file) -run none -fuzz "^$$name$$" -fuzztime $(FUZZ) || exit; done
 
-# Every planted bug, and then the tutorial that races strategies on one.
+# The tutorial that races strategies on a planted bug, and then every one.
 bugs:
-	go run ./scenarios/bugs/find $(BUGS)
 	$(if $(BUGS),,go test ./cmd -run TestTheTutorialOnStrategies -planted)
+	go run ./scenarios/bugs/find $(BUGS)
 
 # The script that runs Spark and Hadoop; see docs/performance.md. Without one, the comparison is left out.
 export HOWDAH_PEER ?= $(abspath $(wildcard ../shared/peers/peer))
